@@ -1,0 +1,10 @@
+# Writes FILES to OUTPUT as the C array SYMBOL (see src/base/embedded.h).
+set(text "#include \"base/embedded.h\"\nconst embedded_file ${SYMBOL}[] = {\n")
+foreach(path IN LISTS FILES)
+  get_filename_component(name ${path} NAME)
+  file(SIZE ${path} size)
+  file(READ ${path} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
+  string(APPEND text "{\"${name}\", {\"${bytes}\", ${size}}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${text}{0}};\n")

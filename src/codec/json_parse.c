@@ -1,0 +1,398 @@
+// The RFC 8259 scanner.
+#include "base/file.h"
+#include "base/table.h"
+#include "codec/json.h"
+#include "codec/utf8.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINEAR_NAME_SEARCH = 16, NEVER_PRUNED_DEPTH = 2, NEVER_PRUNED_VALUES = 1000 };
+
+typedef struct {
+    arena *memory;
+    slice text;
+    size_t at;
+    size_t values;
+    bool relaxed;
+    json_document document;
+} scanner;
+
+static void flag(scanner *s, json_flaw flaw) {
+    if (!json_flawed(&s->document, flaw)) {
+        s->document.flaws |= 1U << flaw;
+        s->document.flaw_at[flaw] = s->at;
+    }
+}
+
+static bool reject(scanner *s, const char *cause) {
+    if (s->at >= s->text.len) {
+        flag(s, JSON_TRUNCATED);
+        cause = "the text ends too early";
+    }
+    if (!s->document.cause) {
+        s->document.cause = cause;
+    }
+    flag(s, JSON_SYNTAX);
+    return false;
+}
+
+static int peek(const scanner *s) {
+    return s->at < s->text.len ? (unsigned char)s->text.data[s->at] : -1;
+}
+
+static bool take(scanner *s, char expected) {
+    bool found = peek(s) == expected;
+    s->at += found;
+    return found;
+}
+
+static bool take_word(scanner *s, const char *word) {
+    bool found = slice_starts(slice_from(s->text, s->at), word);
+    s->at += found ? strlen(word) : 0;
+    return found;
+}
+
+static bool skip_comment(scanner *s) {
+    slice rest = slice_from(s->text, s->at);
+    const char *end = slice_starts(rest, "//") ? "\n" : slice_starts(rest, "/*") ? "*/" : NULL;
+    if (!end) {
+        return false;
+    }
+    if (!s->relaxed) {
+        reject(s, "a comment");
+    }
+    size_t len = slice_find(slice_from(rest, 2), slice_of(end));
+    s->at = len == SIZE_MAX ? s->text.len : s->at + 2 + len + strlen(end);
+    return true;
+}
+
+static void skip_space(scanner *s) {
+    for (;;) {
+        int c = peek(s);
+        if (c == ' ' || c == '\n' || c == '\r' || c == '\t') {
+            s->at++;
+        } else if (c != '/' || !skip_comment(s)) {
+            return;
+        }
+    }
+}
+
+static bool read_hex4(slice text, uint32_t *code) {
+    char digits[5] = {0};
+    for (size_t i = 0; i < 4; i++) {
+        if (i >= text.len || !isxdigit((unsigned char)text.data[i])) {
+            return false;
+        }
+        digits[i] = text.data[i];
+    }
+    *code = (uint32_t)strtoul(digits, NULL, 16);
+    return true;
+}
+
+static bool scan_escape(scanner *s, uint32_t *code) {
+    static const char letters[] = "\"\\/bfnrt";
+    static const char meanings[] = "\"\\/\b\f\n\r\t";
+    const char *letter = peek(s) > 0 ? strchr(letters, peek(s)) : NULL;
+    if (letter) {
+        s->at++;
+        *code = (unsigned char)meanings[letter - letters];
+        return true;
+    }
+    if (peek(s) != 'u' || !read_hex4(slice_from(s->text, s->at + 1), code)) {
+        return reject(s, "an invalid escape in a string");
+    }
+    s->at += 5;
+    slice rest = slice_from(s->text, s->at);
+    uint32_t low = 0;
+    if (*code >> 10U == 0xD800U >> 10U && slice_starts(rest, "\\u") &&
+        read_hex4(slice_from(rest, 2), &low) && low >> 10U == 0xDC00U >> 10U) {
+        *code = 0x10000 + ((*code & 0x3FFU) << 10U) + (low & 0x3FFU);
+        s->at += 6;
+    }
+    return true;
+}
+
+static bool is_plain(char byte) {
+    unsigned char c = (unsigned char)byte;
+    return c >= 0x20 && c < 0x80 && c != '"' && c != '\\';
+}
+
+// Scans to the closing quote. Writes the decoded bytes to `out` unless it is NULL.
+static bool scan_characters(scanner *s, char *out, size_t *len) {
+    for (*len = 0;;) {
+        size_t end = s->at;
+        while (end < s->text.len && is_plain(s->text.data[end])) {
+            end++;
+        }
+        if (out) {
+            memcpy(out + *len, s->text.data + s->at, end - s->at);
+        }
+        *len += end - s->at;
+        s->at = end;
+        if (take(s, '"')) {
+            return true;
+        }
+        uint32_t code = 0xFFFD;
+        if (take(s, '\\')) {
+            if (!scan_escape(s, &code)) {
+                return false;
+            }
+        } else if (peek(s) < 0) {
+            return reject(s, NULL);
+        } else {
+            size_t size = utf8_decode(slice_from(s->text, s->at), &code);
+            if (size == 0) {
+                flag(s, JSON_BAD_UTF8);
+            } else if (code < 0x20) {
+                reject(s, "a raw control character in a string");
+            }
+            s->at += size ? size : 1;
+        }
+        char bytes[4] = "\xC0\x80";
+        size_t size = code ? utf8_encode(code, bytes) : 2;
+        if (out) {
+            memcpy(out + *len, bytes, size);
+        }
+        *len += size;
+    }
+}
+
+// `text` is NULL in a part that is scanned but not kept.
+static bool scan_string(scanner *s, char **text) {
+    size_t start = s->at;
+    size_t len = 0;
+    if (!scan_characters(s, NULL, &len)) {
+        return false;
+    }
+    if (!text) {
+        return true;
+    }
+    slice source = {s->text.data + start, s->at - 1 - start};
+    if (source.len == len && !memchr(source.data, '\\', len)) {
+        *text = arena_text(s->memory, source);
+        return true;
+    }
+    *text = arena_alloc(s->memory, len + 1);
+    s->at = start;
+    return scan_characters(s, *text, &len);
+}
+
+static bool scan_digits(scanner *s) {
+    size_t start = s->at;
+    while (peek(s) >= '0' && peek(s) <= '9') {
+        s->at++;
+    }
+    return s->at > start || reject(s, "a malformed number");
+}
+
+static bool scan_number(scanner *s, cJSON *node) {
+    size_t start = s->at;
+    take(s, '-');
+    if (!(take(s, '0') || scan_digits(s)) || (take(s, '.') && !scan_digits(s))) {
+        return false;
+    }
+    if (take(s, 'e') || take(s, 'E')) {
+        (void)(take(s, '+') || take(s, '-'));
+        if (!scan_digits(s)) {
+            return false;
+        }
+    }
+    if (node) {
+        node->valuestring = arena_text(s->memory, slice_part(s->text, start, s->at - start));
+        node->valuedouble = strtod(node->valuestring, NULL);
+    }
+    return true;
+}
+
+static bool scan_name(scanner *s, char **name) {
+    if (!take(s, '"')) {
+        return reject(s, "expected a member name in double quotes");
+    }
+    if (!scan_string(s, name)) {
+        return false;
+    }
+    skip_space(s);
+    return take(s, ':') || reject(s, "expected ':'");
+}
+
+// Too deep to recurse into: finds the end by counting brackets.
+static bool skip_nested(scanner *s) {
+    flag(s, JSON_PRUNED);
+    for (size_t open = 1; open;) {
+        int c = peek(s);
+        if (c < 0) {
+            return reject(s, NULL);
+        }
+        s->at++;
+        open += c == '[' || c == '{';
+        open -= c == ']' || c == '}';
+        if (c == '"' && !scan_string(s, NULL)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool repeats_name(scanner *s, const cJSON *object, size_t count, table *names,
+                         const char *name) {
+    if (count < LINEAR_NAME_SEARCH) {
+        return json_get(object, name) != NULL;
+    }
+    if (count == LINEAR_NAME_SEARCH) {
+        JSON_EACH (member, object) {
+            table_put(names, s->memory, slice_of(member->string), member);
+        }
+    }
+    return table_put(names, s->memory, slice_of(name), name) != NULL;
+}
+
+static bool scan_value(scanner *s, cJSON *node, size_t depth);
+
+// Past the limit the outer levels are still kept, so that a message's envelope can be judged.
+static cJSON *new_child(scanner *s, const cJSON *parent, size_t depth) {
+    size_t allowance = depth < NEVER_PRUNED_DEPTH ? NEVER_PRUNED_VALUES : 0;
+    if (parent && s->values < JSON_MAX_VALUES + allowance) {
+        s->values++;
+        return json_new(s->memory, cJSON_NULL);
+    }
+    flag(s, JSON_PRUNED);
+    return NULL;
+}
+
+static bool scan_children(scanner *s, cJSON *parent, char closer, size_t depth) {
+    if (depth >= JSON_MAX_DEPTH) {
+        return skip_nested(s);
+    }
+    table names = {0};
+    skip_space(s);
+    for (size_t count = 0; count || !take(s, closer); count++) {
+        cJSON *child = new_child(s, parent, depth);
+        char *name = NULL;
+        if (closer == '}' && !scan_name(s, child ? &name : NULL)) {
+            return false;
+        }
+        if (name && repeats_name(s, parent, count, &names, name)) {
+            flag(s, JSON_DUPLICATE);
+        }
+        if (!scan_value(s, child, depth + 1)) {
+            return false;
+        }
+        if (child) {
+            json_append(parent, name, child);
+        }
+        skip_space(s);
+        if (!take(s, ',')) {
+            return take(s, closer) ||
+                   reject(s, closer == '}' ? "expected ',' or '}'" : "expected ',' or ']'");
+        }
+        skip_space(s);
+        if (peek(s) == closer) {
+            (void)(s->relaxed || reject(s, "a trailing comma"));
+            return take(s, closer);
+        }
+    }
+    return true;
+}
+
+static bool scan_literal(scanner *s, cJSON *node, int *type) {
+    static const char *const non_numbers[] = {"NaN", "Infinity", "-Infinity"};
+    *type = take_word(s, "true")    ? cJSON_True
+            : take_word(s, "false") ? cJSON_False
+            : take_word(s, "null")  ? cJSON_NULL
+                                    : cJSON_Number;
+    if (*type != cJSON_Number) {
+        return true;
+    }
+    for (size_t i = 0; i < COUNT(non_numbers); i++) {
+        if (slice_starts(slice_from(s->text, s->at), non_numbers[i])) {
+            reject(s, "NaN and Infinity are not JSON");
+            if (node) {
+                node->valuestring = arena_text(s->memory, slice_of("0"));
+            }
+            return take_word(s, non_numbers[i]);
+        }
+    }
+    return peek(s) == '-' ? scan_number(s, node) : reject(s, "expected a JSON value");
+}
+
+static bool scan_value(scanner *s, cJSON *node, size_t depth) {
+    skip_space(s);
+    size_t start = s->at;
+    int type = cJSON_Number;
+    bool read = false;
+    if (take(s, '"')) {
+        type = cJSON_String;
+        read = scan_string(s, node ? &node->valuestring : NULL);
+    } else if (take(s, '{') || take(s, '[')) {
+        type = s->text.data[start] == '{' ? cJSON_Object : cJSON_Array;
+        if (node) {
+            node->type = type;
+        }
+        read = scan_children(s, node, type == cJSON_Object ? '}' : ']', depth);
+    } else {
+        read =
+            peek(s) >= '0' && peek(s) <= '9' ? scan_number(s, node) : scan_literal(s, node, &type);
+    }
+    if (node) {
+        node->type = type;
+        node->valueint = start < INT_MAX ? (int)start : INT_MAX;
+    }
+    return read;
+}
+
+static json_document scan(arena *memory, slice text, bool relaxed) {
+    scanner s = {.memory = memory, .text = text, .relaxed = relaxed};
+    if (slice_without_bom(text).len != text.len) {
+        flag(&s, JSON_BOM);
+        s.at = 3;
+    }
+    cJSON *root = json_new(memory, cJSON_NULL);
+    if (scan_value(&s, root, 0)) {
+        s.document.value = root;
+        skip_space(&s);
+        if (s.at < text.len) {
+            flag(&s, JSON_TRAILING);
+        }
+    }
+    return s.document;
+}
+
+json_document json_parse(arena *memory, slice text) {
+    return scan(memory, text, false);
+}
+
+bool json_flawed(const json_document *document, json_flaw flaw) {
+    return document->flaws & (1U << flaw);
+}
+
+bool json_well_formed(const json_document *document) {
+    return !(document->flaws & ~(1U << JSON_DUPLICATE | 1U << JSON_PRUNED));
+}
+
+cJSON *json_read(arena *memory, slice text) {
+    json_document document = json_parse(memory, text);
+    return json_well_formed(&document) && !json_flawed(&document, JSON_PRUNED) ? document.value
+                                                                               : NULL;
+}
+
+cJSON *json_read_file(arena *memory, slice text, bool relaxed, const char **error) {
+    json_document document = scan(memory, text, relaxed);
+    const char *const causes[JSON_FLAW_COUNT] = {
+        [JSON_SYNTAX] = document.cause,
+        [JSON_TRAILING] = "text follows the JSON value",
+        [JSON_BAD_UTF8] = "not UTF-8; save the file as UTF-8",
+        [JSON_DUPLICATE] = "a name occurs twice in one object",
+        [JSON_PRUNED] = "past the limit of 512 levels or 750,000 values",
+    };
+    for (json_flaw flaw = 0; flaw < JSON_FLAW_COUNT; flaw++) {
+        if (json_flawed(&document, flaw) && causes[flaw]) {
+            *error = arena_format(memory, "line %zu: %s",
+                                  file_line_at(text, document.flaw_at[flaw]), causes[flaw]);
+            return NULL;
+        }
+    }
+    return document.value;
+}

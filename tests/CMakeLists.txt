@@ -1,0 +1,15 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+# Each unit/test_NAME.c defines add_tests() and becomes one program.
+file(GLOB suites CONFIGURE_DEPENDS unit/test_*.c)
+add_library(unit_main OBJECT unit/main.c)
+target_link_libraries(unit_main PUBLIC mcpassay_cli PkgConfig::CHECK)
+target_compile_options(unit_main PUBLIC -Wno-conversion)
+target_compile_definitions(unit_main PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+foreach(source IN LISTS suites)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE unit_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
