@@ -67,6 +67,8 @@ cJSON *json_at(const cJSON *root, const char *pointer);
 char *json_pointer_to(arena *memory, const cJSON *root, const cJSON *node);
 // Takes the next name, unescaped, off a non-empty pointer.
 char *json_pointer_next(arena *memory, const char **pointer);
+// Appends `/` and the name, escaped.
+void json_pointer_add(buffer *pointer, const char *name);
 // The text of a string; NULL for any other value.
 const char *json_text(const cJSON *value);
 const char *json_get_text(const cJSON *object, const char *name);
@@ -78,6 +80,9 @@ size_t json_offset(const cJSON *value);
 bool json_is_integer(const cJSON *value);
 // Exact order of two numbers, as strcmp gives it.
 int json_compare_numbers(const cJSON *a, const cJSON *b);
+// Whether `value` is a whole multiple of `divisor`, exactly: 1 or 0. -1 when the divisor is zero or
+// has more than 18 significant digits.
+int json_is_multiple(const cJSON *value, const cJSON *divisor);
 // Equal as values: member order and the spelling of numbers do not count. NULL equals nothing.
 bool json_equal(const cJSON *a, const cJSON *b);
 // Equal values hash alike.

@@ -64,3 +64,31 @@ int json_compare_numbers(const cJSON *a, const cJSON *b) {
     }
     return x.sign * order(x.digits, y.digits);
 }
+
+// The significant digits as an integer, modulo `modulus`.
+static uint64_t digits_modulo(decimal number, uint64_t modulus) {
+    uint64_t rest = 0;
+    for (const char *at = number.first; at <= number.last; at++) {
+        rest = *at == '.' ? rest : (rest * 10 + (uint64_t)(*at - '0')) % modulus;
+    }
+    return rest;
+}
+
+int json_is_multiple(const cJSON *value, const cJSON *divisor) {
+    decimal x = decimal_of(value->valuestring);
+    decimal y = decimal_of(divisor->valuestring);
+    uint64_t modulus = y.sign && y.digits <= 18 ? digits_modulo(y, UINT64_MAX) : 0;
+    if (!modulus) {
+        return -1;
+    }
+    long long zeros = (x.exponent - x.digits) - (y.exponent - y.digits);
+    if (!x.sign || zeros < 0) {
+        return !x.sign;
+    }
+    // The modulus has fewer than 64 factors of 2 or 5, so further zeros change nothing.
+    uint64_t rest = digits_modulo(x, modulus);
+    for (long long i = 0; i < zeros && i < 64; i++) {
+        rest = rest * 10 % modulus;
+    }
+    return rest == 0;
+}

@@ -58,14 +58,13 @@ cJSON *json_at(const cJSON *root, const char *pointer) {
     return *pointer ? NULL : (cJSON *)root;
 }
 
-static char *escape_name(arena *memory, const char *name) {
-    buffer out = {0};
+void json_pointer_add(buffer *pointer, const char *name) {
+    buffer_byte(pointer, '/');
     for (; *name; name++) {
-        buffer_add(&out, *name == '~'   ? slice_of("~0")
-                         : *name == '/' ? slice_of("~1")
-                                        : (slice){name, 1});
+        buffer_add(pointer, *name == '~'   ? slice_of("~0")
+                            : *name == '/' ? slice_of("~1")
+                                           : (slice){name, 1});
     }
-    return (char *)buffer_finish(&out, memory).data;
 }
 
 char *json_pointer_to(arena *memory, const cJSON *root, const cJSON *node) {
@@ -76,9 +75,11 @@ char *json_pointer_to(arena *memory, const cJSON *root, const cJSON *node) {
     JSON_EACH (child, root) {
         const char *rest = json_pointer_to(memory, child, node);
         if (rest) {
-            return cJSON_IsArray(root)
-                       ? arena_format(memory, "/%zu%s", index, rest)
-                       : arena_format(memory, "/%s%s", escape_name(memory, child->string), rest);
+            buffer pointer = {0};
+            json_pointer_add(&pointer, cJSON_IsArray(root) ? arena_format(memory, "%zu", index)
+                                                           : child->string);
+            buffer_text(&pointer, rest);
+            return (char *)buffer_finish(&pointer, memory).data;
         }
         index++;
     }

@@ -1,0 +1,133 @@
+// Private: the keywords of both dialects, and where subschemas stand.
+#ifndef SCHEMA_KEYWORDS_H
+#define SCHEMA_KEYWORDS_H
+
+#include "schema/schema.h"
+
+// Sets of JSON types. A number is an integer or a fraction.
+enum {
+    TYPE_STRING = 1,
+    TYPE_INTEGER = 2,
+    TYPE_FRACTION = 4,
+    TYPE_BOOLEAN = 8,
+    TYPE_OBJECT = 16,
+    TYPE_ARRAY = 32,
+    TYPE_NULL = 64,
+    TYPE_NUMBER = TYPE_INTEGER | TYPE_FRACTION,
+    TYPE_ANY = 127,
+};
+
+// What a keyword's value has to be. Those from FORM_SCHEMA on hold subschemas.
+typedef enum {
+    FORM_ANY,
+    FORM_STRING,
+    FORM_BOOLEAN,
+    FORM_NUMBER,
+    FORM_POSITIVE,
+    FORM_COUNT,
+    FORM_ARRAY,
+    FORM_ANCHOR,
+    FORM_TYPES,
+    FORM_NAMES,
+    FORM_NAMES_MAP,
+    FORM_BOOLEAN_MAP,
+    FORM_SCHEMA,
+    FORM_SCHEMA_LIST,
+    FORM_SCHEMA_OR_LIST,
+    FORM_SCHEMA_MAP,
+    FORM_SCHEMA_OR_NAMES_MAP,
+} keyword_form;
+
+// ROW(id, name, form, dialects, the types of value that it constrains), sorted by name.
+#define KEYWORDS(ROW)                                                                              \
+    ROW(ANCHOR, "$anchor", ANCHOR, NEW, 0)                                                         \
+    ROW(COMMENT, "$comment", STRING, BOTH, 0)                                                      \
+    ROW(DEFS, "$defs", SCHEMA_MAP, NEW, 0)                                                         \
+    ROW(DYNAMIC_ANCHOR, "$dynamicAnchor", ANCHOR, NEW, 0)                                          \
+    ROW(DYNAMIC_REF, "$dynamicRef", STRING, NEW, TYPE_ANY)                                         \
+    ROW(ID, "$id", STRING, BOTH, 0)                                                                \
+    ROW(RECURSIVE_ANCHOR, "$recursiveAnchor", ANCHOR, NEW, 0)                                      \
+    ROW(RECURSIVE_REF, "$recursiveRef", STRING, NEW, 0)                                            \
+    ROW(REF, "$ref", STRING, BOTH, TYPE_ANY)                                                       \
+    ROW(SCHEMA, "$schema", STRING, BOTH, 0)                                                        \
+    ROW(VOCABULARY, "$vocabulary", BOOLEAN_MAP, NEW, 0)                                            \
+    ROW(ADDITIONAL_ITEMS, "additionalItems", SCHEMA, OLD, TYPE_ARRAY)                              \
+    ROW(ADDITIONAL_PROPERTIES, "additionalProperties", SCHEMA, BOTH, TYPE_OBJECT)                  \
+    ROW(ALL_OF, "allOf", SCHEMA_LIST, BOTH, TYPE_ANY)                                              \
+    ROW(ANY_OF, "anyOf", SCHEMA_LIST, BOTH, TYPE_ANY)                                              \
+    ROW(CONST, "const", ANY, BOTH, TYPE_ANY)                                                       \
+    ROW(CONTAINS, "contains", SCHEMA, BOTH, TYPE_ARRAY)                                            \
+    ROW(CONTENT_ENCODING, "contentEncoding", STRING, BOTH, 0)                                      \
+    ROW(CONTENT_MEDIA_TYPE, "contentMediaType", STRING, BOTH, 0)                                   \
+    ROW(CONTENT_SCHEMA, "contentSchema", SCHEMA, NEW, 0)                                           \
+    ROW(DEFAULT, "default", ANY, BOTH, 0)                                                          \
+    ROW(DEFINITIONS, "definitions", SCHEMA_MAP, BOTH, 0)                                           \
+    ROW(DEPENDENCIES, "dependencies", SCHEMA_OR_NAMES_MAP, BOTH, TYPE_OBJECT)                      \
+    ROW(DEPENDENT_REQUIRED, "dependentRequired", NAMES_MAP, NEW, TYPE_OBJECT)                      \
+    ROW(DEPENDENT_SCHEMAS, "dependentSchemas", SCHEMA_MAP, NEW, TYPE_OBJECT)                       \
+    ROW(DEPRECATED, "deprecated", BOOLEAN, NEW, 0)                                                 \
+    ROW(DESCRIPTION, "description", STRING, BOTH, 0)                                               \
+    ROW(ELSE, "else", SCHEMA, BOTH, TYPE_ANY)                                                      \
+    ROW(ENUM, "enum", ARRAY, BOTH, TYPE_ANY)                                                       \
+    ROW(EXAMPLES, "examples", ARRAY, BOTH, 0)                                                      \
+    ROW(EXCLUSIVE_MAXIMUM, "exclusiveMaximum", NUMBER, BOTH, TYPE_NUMBER)                          \
+    ROW(EXCLUSIVE_MINIMUM, "exclusiveMinimum", NUMBER, BOTH, TYPE_NUMBER)                          \
+    ROW(FORMAT, "format", STRING, BOTH, 0)                                                         \
+    ROW(IF, "if", SCHEMA, BOTH, TYPE_ANY)                                                          \
+    ROW(OLD_ITEMS, "items", SCHEMA_OR_LIST, OLD, TYPE_ARRAY)                                       \
+    ROW(ITEMS, "items", SCHEMA, NEW, TYPE_ARRAY)                                                   \
+    ROW(MAX_CONTAINS, "maxContains", COUNT, NEW, TYPE_ARRAY)                                       \
+    ROW(MAX_ITEMS, "maxItems", COUNT, BOTH, TYPE_ARRAY)                                            \
+    ROW(MAX_LENGTH, "maxLength", COUNT, BOTH, TYPE_STRING)                                         \
+    ROW(MAX_PROPERTIES, "maxProperties", COUNT, BOTH, TYPE_OBJECT)                                 \
+    ROW(MAXIMUM, "maximum", NUMBER, BOTH, TYPE_NUMBER)                                             \
+    ROW(MIN_CONTAINS, "minContains", COUNT, NEW, TYPE_ARRAY)                                       \
+    ROW(MIN_ITEMS, "minItems", COUNT, BOTH, TYPE_ARRAY)                                            \
+    ROW(MIN_LENGTH, "minLength", COUNT, BOTH, TYPE_STRING)                                         \
+    ROW(MIN_PROPERTIES, "minProperties", COUNT, BOTH, TYPE_OBJECT)                                 \
+    ROW(MINIMUM, "minimum", NUMBER, BOTH, TYPE_NUMBER)                                             \
+    ROW(MULTIPLE_OF, "multipleOf", POSITIVE, BOTH, TYPE_NUMBER)                                    \
+    ROW(NOT, "not", SCHEMA, BOTH, TYPE_ANY)                                                        \
+    ROW(ONE_OF, "oneOf", SCHEMA_LIST, BOTH, TYPE_ANY)                                              \
+    ROW(PATTERN, "pattern", STRING, BOTH, TYPE_STRING)                                             \
+    ROW(PATTERN_PROPERTIES, "patternProperties", SCHEMA_MAP, BOTH, TYPE_OBJECT)                    \
+    ROW(PREFIX_ITEMS, "prefixItems", SCHEMA_LIST, NEW, TYPE_ARRAY)                                 \
+    ROW(PROPERTIES, "properties", SCHEMA_MAP, BOTH, TYPE_OBJECT)                                   \
+    ROW(PROPERTY_NAMES, "propertyNames", SCHEMA, BOTH, TYPE_OBJECT)                                \
+    ROW(READ_ONLY, "readOnly", BOOLEAN, BOTH, 0)                                                   \
+    ROW(REQUIRED, "required", NAMES, BOTH, TYPE_OBJECT)                                            \
+    ROW(THEN, "then", SCHEMA, BOTH, TYPE_ANY)                                                      \
+    ROW(TITLE, "title", STRING, BOTH, 0)                                                           \
+    ROW(TYPE, "type", TYPES, BOTH, TYPE_ANY)                                                       \
+    ROW(UNEVALUATED_ITEMS, "unevaluatedItems", SCHEMA, NEW, TYPE_ARRAY)                            \
+    ROW(UNEVALUATED_PROPERTIES, "unevaluatedProperties", SCHEMA, NEW, TYPE_OBJECT)                 \
+    ROW(UNIQUE_ITEMS, "uniqueItems", BOOLEAN, BOTH, TYPE_ARRAY)                                    \
+    ROW(WRITE_ONLY, "writeOnly", BOOLEAN, BOTH, 0)
+
+#define KEYWORD_ID(id, ...) KW_##id,
+typedef enum { KEYWORDS(KEYWORD_ID) KW_COUNT } keyword_id;
+
+typedef struct {
+    const char *name;
+    keyword_id id;
+    keyword_form form;
+    unsigned dialects;
+    unsigned constrains;
+} keyword;
+
+// NULL for an unknown name. SCHEMA_OTHER_DIALECT knows the keywords of both dialects.
+const keyword *keyword_named(const char *name, schema_dialect dialect);
+// Whether `value` has the form, not looking at what it holds (but for the names of types).
+bool keyword_accepts(const keyword *word, const cJSON *value);
+// The subschema of a keyword's value that follows `previous` (NULL: the first), or NULL. `word`
+// may be NULL. What stands in a subschema's place is returned even if it is no schema.
+const cJSON *subschema_after(const keyword *word, const cJSON *value, const cJSON *previous);
+#define SUBSCHEMA_EACH(sub, word, value)                                                           \
+    for (const cJSON *sub = NULL; /* NOLINT(bugprone-macro-parentheses) */                         \
+         ((sub) = subschema_after(word, value, sub));)
+
+unsigned type_of(const cJSON *value);
+// The types that the value of `type` allows; 0 if it holds anything but their names.
+unsigned types_named(const cJSON *type);
+
+#endif

@@ -1,0 +1,80 @@
+#include "schema/mirror.h"
+
+#include "base/table.h"
+#include "codec/header_value.h"
+#include "schema/keywords.h"
+
+#include <ctype.h>
+
+typedef struct {
+    arena *memory;
+    mirrors found;
+    table names; // in lower case
+    buffer path; // the pointer to the argument that the current schema describes
+} search;
+
+static unsigned type_offences(const cJSON *property) {
+    const cJSON *type = json_get(property, "type");
+    if (!type) {
+        return MIRROR_UNTYPED;
+    }
+    unsigned types = types_named(type) & ~(unsigned)TYPE_NULL;
+    bool primitive = types && !(types & (TYPE_FRACTION | TYPE_OBJECT | TYPE_ARRAY));
+    return primitive ? 0 : MIRROR_NOT_PRIMITIVE;
+}
+
+static bool repeats(search *s, const char *name) {
+    char *lower = arena_text(s->memory, slice_of(name));
+    for (char *at = lower; *at; at++) {
+        *at = (char)tolower((unsigned char)*at);
+    }
+    return table_put(&s->names, s->memory, slice_of(lower), lower) != NULL;
+}
+
+static void add(search *s, const cJSON *property, const cJSON *annotation, bool reachable) {
+    mirror found = {.annotation = annotation, .property = property, .name = json_text(annotation)};
+    if (!header_is_token(slice_of(found.name))) {
+        found.offences |= MIRROR_BAD_TOKEN;
+    }
+    if (found.name && repeats(s, found.name)) {
+        found.offences |= MIRROR_DUPLICATE;
+    }
+    // What is not reachable is no parameter, so its type is not a second offence.
+    if (reachable && s->path.len) {
+        found.argument = arena_text(s->memory, buffer_slice(&s->path));
+        found.offences |= type_offences(property);
+    } else {
+        found.offences |= MIRROR_UNREACHABLE;
+    }
+    LIST_ADD(s->memory, s->found, found);
+}
+
+static void walk(search *s, const cJSON *schema, bool reachable) {
+    if (!cJSON_IsObject(schema)) {
+        return;
+    }
+    const cJSON *annotation = json_get(schema, "x-mcp-header");
+    size_t path_len = s->path.len;
+    JSON_EACH (member, schema) {
+        if (member == annotation) {
+            add(s, schema, member, reachable);
+        }
+        const keyword *word =
+            member->child ? keyword_named(member->string, SCHEMA_OTHER_DIALECT) : NULL;
+        SUBSCHEMA_EACH (sub, word, member) {
+            bool step = reachable && word->id == KW_PROPERTIES;
+            if (step) {
+                json_pointer_add(&s->path, sub->string);
+            }
+            walk(s, sub, step);
+            s->path.len = path_len;
+        }
+    }
+}
+
+mirrors mirrors_find(arena *memory, const cJSON *input_schema) {
+    search s = {.memory = memory};
+    walk(&s, input_schema, true);
+    buffer_free(&s.path);
+    return s.found;
+}
