@@ -22,6 +22,12 @@ typedef struct {
 // Writes the terminal report, the files, and annotations under GitHub Actions. When a file goes
 // to stdout the rest goes to stderr. False, after saying why, when something was not written.
 bool report_publish(const run_report *report, const report_outputs *outputs);
+// Whether one of the files is standard output.
+bool report_takes_stdout(const report_outputs *outputs);
+// Writes `text` to standard output and frees it. False, after saying why, when that failed.
+bool report_print(buffer *text);
+// Reads what FORMAT_JSON wrote. Returns NULL and sets `error` for anything else.
+run_report *report_read(arena *memory, slice text, const char **error);
 // Bytes made safe for a terminal: controls and invalid UTF-8 as visible escapes, on one line.
 void report_write_visible(buffer *out, slice bytes);
 

@@ -7,6 +7,7 @@
 
 typedef enum { LEVEL_MUST, LEVEL_SHOULD, LEVEL_ADVICE } rule_level;
 typedef enum { TRANSPORT_STDIO = 1, TRANSPORT_HTTP = 2, TRANSPORT_SSE = 4 } transport_kind;
+enum { TRANSPORTS_ALL = TRANSPORT_STDIO | TRANSPORT_HTTP | TRANSPORT_SSE };
 
 typedef struct {
     const char *id;
@@ -37,5 +38,8 @@ const char *catalogue_suggest(const catalogue *rules, const char *id);
 bool rule_is_checked(const rule *which);
 // "MUST", "SHOULD" or "ADVICE".
 const char *rule_level_name(rule_level level);
+bool rule_level_parse(slice name, rule_level *level);
+// "stdio", "http" or "sse".
+const char *transport_kind_name(transport_kind kind);
 
 #endif

@@ -65,15 +65,22 @@ typedef struct {
     text_list migration;    // for a legacy-only server: what to change for 2026-07-28
     text_list stale;        // baseline entries that now pass
     const char *incomplete; // why the server could not be tested to the end, or NULL
+    bool locked_out;        // the server never let us in; `incomplete` says how
     slice server_stderr;    // its end, when incomplete
     size_t requests;
     double seconds;
     exit_status status;
 } run_report;
 
+// "sent", "received" or "event".
+const char *wire_direction_name(wire_direction direction);
 const char *verdict_name(verdict which);
-// Sets and returns the report's status. `fail_on` is VERDICT_FAIL, VERDICT_WARN or
-// VERDICT_UNTESTED.
+// VERDICT_COUNT for any other text.
+verdict verdict_parse(slice name);
+// Whether `which` is at least as bad as `fail_on`, in the order untested, warn, fail.
+bool verdict_reaches(verdict which, verdict fail_on);
+// Sets and returns the report's status, and `incomplete` when no rule was judged. `fail_on` is
+// VERDICT_FAIL, VERDICT_WARN or VERDICT_UNTESTED.
 exit_status report_conclude(run_report *report, verdict fail_on);
 // A copy of `line` that is redacted and then cut to the part around its mark.
 wire_line wire_excerpt(arena *memory, const secrets *known, wire_line line);

@@ -2,13 +2,16 @@
 #ifndef RESULTS_SECRETS_H
 #define RESULTS_SECRETS_H
 
-#include "base/arena.h"
+#include "base/buffer.h"
 
 typedef struct secrets secrets;
 
 secrets *secrets_new(arena *memory);
-// From now on `value` is shown as ${variable}.
+// From now on `value` is shown as ${variable}. Values under three bytes are ignored.
 void secrets_add(secrets *known, const char *variable, slice value);
+// For a value that came from no variable. It takes the name of an environment variable that holds
+// it, or else one made from `label`: MCP_X_API_KEY for "X-Api-Key".
+void secrets_add_labelled(secrets *known, slice label, slice value);
 // These add the parts that are credentials, if any.
 void secrets_add_header(secrets *known, slice name, slice value);
 void secrets_add_url(secrets *known, const char *url);
@@ -20,5 +23,11 @@ void secrets_add_arguments(secrets *known, char *const *argv);
 slice secrets_redact(const secrets *known, arena *memory, slice bytes);
 // Always a copy; NULL stays NULL.
 const char *secrets_redact_text(const secrets *known, arena *memory, const char *text);
+// secrets_redact, which also moves the range from `*start` to `*end` along with its bytes.
+slice secrets_redact_range(const secrets *known, arena *memory, slice bytes, size_t *start,
+                           size_t *end);
+// Writes `bytes` as one shell word of printable text, with secrets as "${VARIABLE}". A plain word
+// stays unquoted. No shell word can hold NUL: put that in a printf format instead.
+void secrets_write_shell_word(const secrets *known, buffer *out, slice bytes);
 
 #endif

@@ -1,0 +1,62 @@
+// A report sorted for reading: what the writers for people have in common.
+#ifndef REPORT_DIGEST_H
+#define REPORT_DIGEST_H
+
+#include "report/text.h"
+
+// Known failures and warnings are counted apart from new ones.
+typedef struct {
+    size_t of[VERDICT_COUNT];
+    size_t known;
+} tally;
+
+typedef struct {
+    const char *name;
+    tally counts;
+    LIST(const result *) results;
+} area;
+
+// One rule's note, warning or failure, in all the revisions that have it.
+typedef struct {
+    const result *first;
+    LIST(const result *) others; // those of other revisions that say something else
+    unsigned revisions;
+    const char *fix; // may be NULL
+} problem;
+
+// The rules that are untested for one reason.
+typedef struct {
+    const char *reason;
+    text_list ids;
+} gap;
+
+typedef struct {
+    arena *memory;
+    const catalogue *rules;
+    const run_report *report;
+    const char *server; // its name and version, or else the target
+    tally counts;
+    LIST(area *) areas;
+    LIST(problem *) problems; // failures, warnings, notes, then known ones
+    LIST(gap *) gaps;         // the widest first
+} digest;
+
+digest *digest_new(arena *memory, const catalogue *rules, const run_report *report);
+// The part of the protocol that a rule's id belongs to.
+const char *area_name(arena *memory, const char *id);
+// The verdict's name, or "known".
+const char *result_label(const result *item);
+// The result's message, or else its rule.
+const char *result_message(const result *item);
+// The heaviest verdict counted; a known failure weighs as a note.
+verdict tally_worst(const tally *counts);
+// "12 passed, 1 failed"
+const char *tally_text(arena *memory, const tally *counts, bool with_skipped);
+// "Passed", "Failed" or "Could not test".
+const char *digest_outcome(const digest *view);
+// The counts, the requests and the time.
+const char *digest_total(const digest *view);
+// Which revisions the server speaks and which were tested; NULL when that is not known.
+const char *digest_revisions(const digest *view);
+
+#endif
