@@ -82,6 +82,29 @@ slice uri_host(slice text) {
     return uri_scheme(text).len ? split(text).host : slice_of("");
 }
 
+static bool read_address(int family, slice text, void *parsed) {
+    char address[INET6_ADDRSTRLEN] = {0};
+    if (!text.len || text.len >= sizeof address) {
+        return false;
+    }
+    memcpy(address, text.data, text.len);
+    return inet_pton(family, address, parsed) == 1;
+}
+
+bool uri_host_is_loopback(slice host) {
+    static const char below[] = ".localhost";
+    struct in_addr four;
+    struct in6_addr six;
+    if (slice_starts(host, "[") && slice_ends(host, "]")) {
+        return read_address(AF_INET6, slice_part(host, 1, host.len - 2), &six) &&
+               IN6_IS_ADDR_LOOPBACK(&six);
+    }
+    return slice_is_nocase(host, "localhost") ||
+           (host.len > strlen(below) &&
+            slice_is_nocase(slice_from(host, host.len - strlen(below)), below)) ||
+           (slice_starts(host, "127.") && read_address(AF_INET, host, &four));
+}
+
 static bool ip_literal_valid(slice inside) {
     if (!made_of(inside, NAME_MARKS ":") || slice_contains(inside, "%")) {
         return false;
@@ -90,13 +113,8 @@ static bool ip_literal_valid(slice inside) {
         slice version = slice_from(slice_next(&inside, '.'), 1);
         return version.len && all(version, isxdigit) && inside.len;
     }
-    char address[INET6_ADDRSTRLEN] = {0};
     struct in6_addr parsed;
-    if (!inside.len || inside.len >= sizeof address) {
-        return false;
-    }
-    memcpy(address, inside.data, inside.len);
-    return inet_pton(AF_INET6, address, &parsed) == 1;
+    return read_address(AF_INET6, inside, &parsed);
 }
 
 static bool host_valid(slice host) {

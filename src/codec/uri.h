@@ -10,6 +10,8 @@ bool uri_valid(slice text);
 slice uri_scheme(slice text);
 // The host of a URI with an authority, an IP literal in its brackets; otherwise empty.
 slice uri_host(slice text);
+// localhost, a name below it, or a loopback address, as uri_host gives them.
+bool uri_host_is_loopback(slice host);
 
 // How many bytes at the front are letters, digits, percent-escapes or among `marks`.
 size_t uri_span(slice text, const char *marks);

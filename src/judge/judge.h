@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     arena *memory; // for the texts of observations
     revision revision;
-    const cJSON *client_capabilities; // as declared for this request or session
+    const cJSON *client_capabilities; // as declared for this request or session; NULL if unknown
     const cJSON *server_capabilities; // NULL while unknown
     // A rule that does not exist in `revision` is dropped by the receiver.
     void (*observe)(void *context, const observation *seen);
@@ -44,5 +44,7 @@ void judge_notification(const judge *by, const cJSON *message);
 void judge_server_request(const judge *by, const cJSON *message);
 // That no two entries of a whole listing share a name or URI. `entries` has those of all pages.
 void judge_listing(const judge *by, const char *method, const cJSON *const *entries, size_t count);
+// Whether inputRequests repeats a key, which judge_result reports as mrtr.keys-unique.
+bool judge_repeat_is_in_input_requests(const cJSON *result);
 
 #endif
