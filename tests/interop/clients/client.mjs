@@ -5,6 +5,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 
 const [era, target, ...args] = process.argv.slice(2);
 const samples = { string: 'example', number: 1, integer: 1, boolean: true, array: [] };
+// In 2025-11-25 this error is a proper answer: the user has to visit a URL first.
+const SIGN_IN_FIRST = -32042;
 let steps = 0;
 
 function reject(what, error) {
@@ -15,14 +17,18 @@ function reject(what, error) {
 async function step(what, action) {
     steps++;
     try {
-        return await action();
+        await action();
     } catch (error) {
-        reject(what, error);
-        return undefined;
+        if (error.code !== SIGN_IN_FIRST) {
+            reject(what, error);
+        }
     }
 }
 
 function answer({ params }) {
+    if (params.mode === 'url') {
+        return { action: 'accept' };
+    }
     const fields = Object.entries(params.requestedSchema.properties);
     const sample = field => field.default ?? field.enum?.[0] ?? field.oneOf?.[0].const ?? samples[field.type];
     return { action: 'accept', content: Object.fromEntries(fields.map(([name, field]) => [name, sample(field)])) };
@@ -56,10 +62,12 @@ async function drivePrompts(client) {
 const client = new Client(
     { name: 'interop-typescript-client', version: '1.0.0' },
     {
-        capabilities: { elicitation: { form: {} }, sampling: {}, roots: {} },
+        capabilities: { elicitation: { form: {}, url: {} }, sampling: { tools: {} }, roots: {} },
         versionNegotiation: { mode: era === 'modern' ? { pin: '2026-07-28' } : 'legacy' }
     }
 );
+// The SDK only warns when it drops a tool from a list.
+console.warn = message => reject('warning', message);
 client.onerror = error => reject('outside a request', error);
 client.setRequestHandler('elicitation/create', answer);
 client.setRequestHandler('roots/list', () => ({ roots: [] }));

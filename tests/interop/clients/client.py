@@ -28,11 +28,16 @@ class Tally(logging.Handler):
         self.steps += 1
         try:
             await action
-        except Exception:
-            logging.getLogger(__name__).exception(what)
+        except Exception as error:
+            # In 2025-11-25 this error is a proper answer: visit a URL first.
+            if getattr(error, "code", None) != types.URL_ELICITATION_REQUIRED:
+                logging.getLogger(__name__).exception(what)
 
 
 async def elicit(_context, params):
+    if params.mode == "url":
+        return types.ElicitResult(action="accept")
+
     def sample(field):
         choices = field.get("enum") or [one["const"] for one in field.get("oneOf", [])]
         return field.get("default", choices[0] if choices else SAMPLES[field["type"]])
@@ -107,6 +112,7 @@ async def main(era, target, *args):
         log_level="debug",
         elicitation_callback=elicit,
         sampling_callback=complete,
+        sampling_capabilities=types.SamplingCapability(tools={}),
         list_roots_callback=list_roots,
     ) as client:
         if era == "modern" and client.protocol_version != "2026-07-28":
