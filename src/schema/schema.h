@@ -8,7 +8,8 @@
 typedef enum { SCHEMA_2020_12, SCHEMA_DRAFT_7, SCHEMA_OTHER_DIALECT } schema_dialect;
 
 typedef struct {
-    // Undecided: out of budget, another dialect, a remote $ref, a pattern that does not compile.
+    // Undecided: out of budget, another dialect, a remote or dangling $ref, a pattern that does not
+    // compile; for a value, also a malformed keyword that would constrain it.
     enum { SCHEMA_YES, SCHEMA_NO, SCHEMA_UNDECIDED } answer;
     const cJSON *at; // the offending node: of the schema for validity, else of the value
     const char *why; // unless the answer is yes
@@ -28,7 +29,8 @@ typedef enum {
 } schema_extent;
 
 // An inert value that fits, or NULL when none was found. With NULL `dice` it is the same plain
-// value each time; otherwise it varies, towards the boundaries.
+// value each time; otherwise it varies, towards the boundaries. A schema of another dialect
+// is read as draft 7, and so is one without $schema that yields nothing as 2020-12.
 cJSON *schema_example(arena *memory, const cJSON *schema, schema_extent extent, rng *dice);
 
 typedef struct {
@@ -38,7 +40,9 @@ typedef struct {
 } schema_counterexample;
 typedef LIST(schema_counterexample) schema_counterexamples;
 
-// Up to `most` inert values that differ from `valid` in one place and do not fit.
+// Up to `most` inert values that differ from `valid` in one place and do not fit, outer
+// places first; none unless `valid` fits. An object at the root stays an object, and a change to
+// an item that prefixItems describes has that keyword.
 schema_counterexamples schema_just_invalid(arena *memory, const cJSON *schema, const cJSON *valid,
                                            size_t most);
 
