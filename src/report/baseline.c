@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "report/text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,18 +31,11 @@ typedef struct {
 } outcomes;
 
 static const char *parse_id(const baseline *known, arena *memory, slice word, entry *parsed) {
-    char *id = arena_text(memory, slice_part(word, 0, 200));
-    for (char *at = id; *at; at++) {
-        *at = (char)tolower((unsigned char)*at);
-    }
-    parsed->id = id;
-    if (catalogue_find(known->rules, id)) {
-        return NULL;
-    }
-    const char *alike = catalogue_suggest(known->rules, id);
-    return arena_format(memory, "unknown rule \"%s\"; %s%s%s", visible_text(memory, id),
-                        alike ? "did you mean " : "`mcpassay list` shows the rules",
-                        alike ? alike : "", alike ? "?" : "");
+    const rule *named = catalogue_find_typed(known->rules, word);
+    parsed->id = named ? named->id : NULL;
+    return named ? NULL
+                 : catalogue_complaint(known->rules, memory,
+                                       visible_text(memory, arena_text(memory, word)));
 }
 
 static const char *parse_entry(const baseline *known, arena *memory, slice line, entry *parsed) {

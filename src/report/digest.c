@@ -39,6 +39,11 @@ const char *result_label(const result *item) {
     return is_known_problem(item) ? "known" : verdict_name(item->verdict);
 }
 
+const char *verdict_sign(verdict which) {
+    static const char *const signs[] = {"-", "?", "✓", "i", "!", "✗"};
+    return signs[which];
+}
+
 const char *result_message(const result *item) {
     return item->message ? item->message : item->requirement ? item->requirement : "";
 }
@@ -65,6 +70,34 @@ static void add_areas(digest *view) {
     }
 }
 
+bool digest_gates_on(const digest *view, const result *item) {
+    return !item->known && verdict_reaches(item->verdict, view->fail_on) &&
+           !(item->verdict == VERDICT_UNTESTED && view->report->incomplete);
+}
+
+problem digest_problem_of(const digest *view, const result *item) {
+    const rule *broken = catalogue_find(view->rules, item->id);
+    return (problem){.first = item,
+                     .revisions = REVISION_BIT(item->revision),
+                     .fix = broken && *broken->fix ? broken->fix : NULL};
+}
+
+const char *problem_title(const problem *found) {
+    verdict which = found->first->verdict;
+    return found->first->known     ? "KNOWN"
+           : which == VERDICT_FAIL ? "FAIL"
+           : which == VERDICT_WARN ? "WARN"
+                                   : "NOTE";
+}
+
+const char *problem_scope(arena *memory, const problem *found) {
+    const char *revisions = revisions_text(memory, found->revisions);
+    size_t times = found->first->occurrences;
+    return arena_format(memory, "%s%s%s%s", rule_level_name(found->first->level),
+                        *revisions ? " in " : "", revisions,
+                        times > 1 ? arena_format(memory, ", seen %zu times", times) : "");
+}
+
 static void add_problems(digest *view, verdict wanted, bool known) {
     table by_id = {0};
     for (size_t i = 0; i < view->report->results.count; i++) {
@@ -74,9 +107,8 @@ static void add_problems(digest *view, verdict wanted, bool known) {
         }
         problem *found = table_get(&by_id, slice_of(item->id));
         if (!found) {
-            const rule *broken = catalogue_find(view->rules, item->id);
             found = ARENA_NEW(view->memory, problem);
-            *found = (problem){.first = item, .fix = broken && *broken->fix ? broken->fix : NULL};
+            *found = digest_problem_of(view, item);
             table_put(&by_id, view->memory, slice_of(item->id), found);
             LIST_ADD(view->memory, view->problems, found);
         } else if (!text_is(result_message(item), result_message(found->first))) {
@@ -122,10 +154,15 @@ static void add_gaps(digest *view) {
 digest *digest_new(arena *memory, const catalogue *rules, const run_report *report) {
     digest *view = ARENA_NEW(memory, digest);
     *view = (digest){.memory = memory, .rules = rules, .report = report};
-    view->server = report->server_name ? report->server_name : report->target ? report->target : "";
+    const char *target = report->target ? report->target : "";
+    view->target =
+        report->transport ? arena_format(memory, "%s (%s)", target, report->transport) : target;
+    view->server = report->server_name ? report->server_name : target;
     if (report->server_name && report->server_version) {
         view->server = arena_format(memory, "%.80s %.40s", view->server, report->server_version);
     }
+    bool lenient = report->fail_on != VERDICT_WARN && report->fail_on != VERDICT_UNTESTED;
+    view->fail_on = lenient ? VERDICT_FAIL : report->fail_on;
     add_areas(view);
     for (int known = 0; known <= 1; known++) {
         for (verdict which = VERDICT_FAIL; which > VERDICT_PASS; which--) {

@@ -4,6 +4,9 @@
 
 #include "report/text.h"
 
+#define MIGRATION_TITLE "To serve 2026-07-28"
+#define STALE_TITLE "In the baseline but passing now; --update-baseline removes these"
+
 // Known failures and warnings are counted apart from new ones.
 typedef struct {
     size_t of[VERDICT_COUNT];
@@ -35,6 +38,8 @@ typedef struct {
     const catalogue *rules;
     const run_report *report;
     const char *server; // its name and version, or else the target
+    const char *target; // with its transport
+    verdict fail_on;
     tally counts;
     LIST(area *) areas;
     LIST(problem *) problems; // failures, warnings, notes, then known ones
@@ -46,8 +51,18 @@ digest *digest_new(arena *memory, const catalogue *rules, const run_report *repo
 const char *area_name(arena *memory, const char *id);
 // The verdict's name, or "known".
 const char *result_label(const result *item);
+// One character.
+const char *verdict_sign(verdict which);
 // The result's message, or else its rule.
 const char *result_message(const result *item);
+// Whether the result turns the exit status to 1.
+bool digest_gates_on(const digest *view, const result *item);
+// A problem of this one result.
+problem digest_problem_of(const digest *view, const result *item);
+// "FAIL", "WARN", "NOTE" or "KNOWN".
+const char *problem_title(const problem *found);
+// "MUST in 2026-07-28, seen 3 times"
+const char *problem_scope(arena *memory, const problem *found);
 // The heaviest verdict counted; a known failure weighs as a note.
 verdict tally_worst(const tally *counts);
 // "12 passed, 1 failed"

@@ -162,6 +162,7 @@ static run_report *read_report(reader *in) {
                            .locked_out = read_flag(in, summary, "locked_out"),
                            .server_stderr = read_bytes(
                                in, member(in, summary, "server_stderr", cJSON_Object, "an object")),
+                           .fail_on = verdict_parse(slice_of(read_text(in, summary, "fail_on"))),
                            .requests = read_count(in, summary, "requests"),
                            .seconds = read_number(in, summary, "seconds")};
     size_t status = read_count(in, summary, "exit");

@@ -93,12 +93,14 @@ static cJSON *summary_json(arena *memory, const digest *view) {
     }
     return json_build(
         memory,
-        "{'exit':%d,'pass':%z,'fail':%z,'warn':%z,'note':%z,'untested':%z,'skip':%z,'known':%z,"
+        "{'exit':%d,'fail_on':%s,'pass':%z,'fail':%z,'warn':%z,'note':%z,'untested':%z,'skip':%z,'"
+        "known':%z,"
         "'requests':%z,'seconds':%f,'incomplete':%s,'locked_out':%b,'server_stderr':%j,"
         "'stale':%j,'remarks':%j,'migration':%j}",
-        (int)report->status, of[VERDICT_PASS], of[VERDICT_FAIL], of[VERDICT_WARN], of[VERDICT_NOTE],
-        of[VERDICT_UNTESTED], of[VERDICT_SKIP], view->counts.known, report->requests,
-        microseconds(report->seconds), valid(memory, report->incomplete), report->locked_out,
+        (int)report->status, verdict_name(view->fail_on), of[VERDICT_PASS], of[VERDICT_FAIL],
+        of[VERDICT_WARN], of[VERDICT_NOTE], of[VERDICT_UNTESTED], of[VERDICT_SKIP],
+        view->counts.known, report->requests, microseconds(report->seconds),
+        valid(memory, report->incomplete), report->locked_out,
         with_bytes(memory, json_new(memory, cJSON_Object), report->server_stderr),
         texts_json(memory, &report->stale), texts_json(memory, &report->remarks),
         texts_json(memory, &report->migration));

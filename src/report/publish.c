@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 typedef void report_writer(buffer *out, const digest *view);
+typedef void matrix_writer(buffer *out, const matrix *grid);
 
 // Writes and frees `text`.
 static bool deliver(const char *path, buffer *text) {
@@ -49,19 +50,48 @@ static bool show(const report_outputs *outputs, buffer *text) {
 }
 
 bool report_publish(const run_report *report, const report_outputs *outputs) {
-    static report_writer *const writers[FORMAT_COUNT] = {[FORMAT_JSON] = write_json};
+    static report_writer *const writers[FORMAT_COUNT] = {
+        [FORMAT_JSON] = write_json,         [FORMAT_JUNIT] = write_junit,
+        [FORMAT_HTML] = write_html,         [FORMAT_SARIF] = write_sarif,
+        [FORMAT_MARKDOWN] = write_markdown,
+    };
     arena *memory = arena_new();
     const digest *view = digest_new(memory, catalogue_load(memory), report);
     buffer text = {0};
     bool written = true;
     // Files first: they must not depend on whoever reads the terminal's pipe.
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        if (outputs->paths[i] && writers[i]) {
+        if (outputs->paths[i]) {
             writers[i](&text, view);
             written &= deliver(outputs->paths[i], &text);
         }
     }
+    if (text_is(getenv("GITHUB_ACTIONS"), "true")) {
+        write_annotations(&text, view);
+    }
     write_terminal(&text, view, style_for(outputs));
+    written &= show(outputs, &text);
+    arena_free(memory);
+    return written;
+}
+
+bool report_publish_matrix(const labelled_report *columns, size_t count,
+                           const report_outputs *outputs) {
+    static matrix_writer *const writers[FORMAT_COUNT] = {
+        [FORMAT_HTML] = write_matrix_html,
+        [FORMAT_MARKDOWN] = write_matrix_markdown,
+    };
+    arena *memory = arena_new();
+    const matrix *grid = matrix_new(memory, columns, count);
+    buffer text = {0};
+    bool written = true;
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        if (outputs->paths[i] && writers[i]) {
+            writers[i](&text, grid);
+            written &= deliver(outputs->paths[i], &text);
+        }
+    }
+    write_matrix_terminal(&text, grid, style_for(outputs));
     written &= show(outputs, &text);
     arena_free(memory);
     return written;

@@ -22,6 +22,13 @@ typedef struct {
 // Writes the terminal report, the files, and annotations under GitHub Actions. When a file goes
 // to stdout the rest goes to stderr. False, after saying why, when something was not written.
 bool report_publish(const run_report *report, const report_outputs *outputs);
+// The same for a rule-by-server matrix, whose formats are HTML and Markdown.
+typedef struct {
+    const char *label; // heads its column
+    const run_report *report;
+} labelled_report;
+bool report_publish_matrix(const labelled_report *columns, size_t count,
+                           const report_outputs *outputs);
 // Whether one of the files is standard output.
 bool report_takes_stdout(const report_outputs *outputs);
 // Writes `text` to standard output and frees it. False, after saying why, when that failed.

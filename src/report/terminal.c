@@ -33,11 +33,7 @@ static void write_header(buffer *out, const digest *view, bool colour) {
     if (report->server_name) {
         write_field(out, view, colour, "", "Server", view->server);
     }
-    write_field(out, view, colour, "", "Target",
-                report->transport
-                    ? arena_format(view->memory, "%.*s (%s)", SLICE_ARG(slice_of(report->target)),
-                                   report->transport)
-                    : report->target);
+    write_field(out, view, colour, "", "Target", view->target);
     write_field(out, view, colour, "", "Speaks", digest_revisions(view));
 }
 
@@ -52,7 +48,6 @@ static void write_rules(buffer *out, const digest *view, const area *group, bool
 }
 
 static void write_areas(buffer *out, const digest *view, terminal_style style) {
-    static const char *const signs[] = {"-", "?", "✓", "✓", "!", "✗"};
     const char *lead = "\n";
     // When nothing could be tested, a list of untested areas would only bury the cause.
     verdict least = view->report->status == EXIT_UNTESTED ? VERDICT_PASS : VERDICT_UNTESTED;
@@ -63,8 +58,9 @@ static void write_areas(buffer *out, const digest *view, terminal_style style) {
             continue;
         }
         buffer_format(out, "%s  %s %-*s %s\n", lead,
-                      coloured(view->memory, style.colour, worst, signs[worst]), LABEL_WIDTH,
-                      visible_text(view->memory, group->name),
+                      coloured(view->memory, style.colour, worst,
+                               verdict_sign(worst == VERDICT_NOTE ? VERDICT_PASS : worst)),
+                      LABEL_WIDTH, visible_text(view->memory, group->name),
                       tally_text(view->memory, &group->counts, style.verbose));
         lead = "";
         if (style.verbose) {
@@ -109,8 +105,8 @@ static void write_list(buffer *out, const char *title, const text_list *items) {
     }
 }
 
-void write_problem_body(buffer *out, const digest *view, const problem *found, const char *indent,
-                        bool colour) {
+static void write_problem_body(buffer *out, const digest *view, const problem *found,
+                               const char *indent, bool colour) {
     const result *item = found->first;
     const evidence *proof = item->evidence ? item->evidence : &(evidence){0};
     write_field(out, view, colour, indent, "problem", item->message);
@@ -133,17 +129,24 @@ void write_problem_body(buffer *out, const digest *view, const problem *found, c
     write_field(out, view, colour, indent, "rerun", proof->rerun);
 }
 
+void write_problem_quoted(buffer *out, const digest *view, const problem *found,
+                          text_writer *escape, const char *line_end) {
+    buffer body = {0};
+    write_problem_body(&body, view, found, "", false);
+    for (slice rest = buffer_slice(&body); rest.len;) {
+        escape(out, slice_next(&rest, '\n'));
+        buffer_text(out, line_end);
+    }
+    buffer_free(&body);
+}
+
 static void write_problem(buffer *out, const digest *view, const problem *found,
                           terminal_style style) {
-    static const char *const titles[] = {"NOTE", "WARN", "FAIL"};
     const result *item = found->first;
-    const char *title = item->known ? "KNOWN" : titles[item->verdict - VERDICT_NOTE];
-    const char *revisions = revisions_text(view->memory, found->revisions);
-    PUT(out, "\n%s %s  %s%s%s",
-        coloured(view->memory, style.colour, item->known ? VERDICT_NOTE : item->verdict, title),
+    verdict tone = item->known ? VERDICT_NOTE : item->verdict;
+    PUT(out, "\n%s %s  %s\n", coloured(view->memory, style.colour, tone, problem_title(found)),
         bold(view, style.colour, visible_text(view->memory, item->id)),
-        rule_level_name(item->level), *revisions ? " in " : "", revisions);
-    PUT(out, item->occurrences > 1 ? ", seen %z times\n" : "\n", item->occurrences);
+        dim(view, style.colour, problem_scope(view->memory, found)));
     if (style.verbose || (!item->known && item->verdict != VERDICT_NOTE)) {
         write_problem_body(out, view, found, "  ", style.colour);
         return;
@@ -171,7 +174,7 @@ void write_terminal(buffer *out, const digest *view, terminal_style style) {
     write_areas(out, view, style);
     write_gaps(out, view, style);
     write_list(out, bold(view, style.colour, "Remarks"), &report->remarks);
-    write_list(out, bold(view, style.colour, "To serve 2026-07-28"), &report->migration);
+    write_list(out, bold(view, style.colour, MIGRATION_TITLE), &report->migration);
     // The worst comes last, where the eye lands; each kind keeps the catalogue's order.
     for (size_t end = view->problems.count, start = end; end > 0; end = start) {
         const char *kind = result_label(view->problems.items[end - 1]->first);
@@ -182,9 +185,7 @@ void write_terminal(buffer *out, const digest *view, terminal_style style) {
             write_problem(out, view, view->problems.items[i], style);
         }
     }
-    write_list(out,
-               coloured(view->memory, style.colour, VERDICT_FAIL,
-                        "In the baseline but passing now; remove with --update-baseline"),
+    write_list(out, coloured(view->memory, style.colour, VERDICT_FAIL, STALE_TITLE),
                &report->stale);
     write_cause(out, view, style.colour);
     PUT(out, "\n%s: %s\n",

@@ -73,6 +73,10 @@ void write_markdown_text(buffer *out, slice bytes) {
     buffer_text(out, linkable ? "</code>" : "");
 }
 
+void write_markdown_preformatted(buffer *out, slice bytes) {
+    write_with_entities(out, bytes, "<>&`[");
+}
+
 void write_json_document(buffer *out, const cJSON *value) {
     buffer text = {0};
     json_write_indented(&text, value);

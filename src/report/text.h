@@ -10,6 +10,7 @@ typedef void text_writer(buffer *out, slice bytes);
 // Each makes the bytes visible as report_write_visible does, and then escapes its own markup.
 void write_markup_text(buffer *out, slice bytes); // HTML and XML, in content or an attribute
 void write_markdown_text(buffer *out, slice bytes);
+void write_markdown_preformatted(buffer *out, slice bytes); // inside <pre>
 // Indented JSON in which everything that is not printable is a \u escape.
 void write_json_document(buffer *out, const cJSON *value);
 

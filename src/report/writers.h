@@ -2,7 +2,7 @@
 #ifndef REPORT_WRITERS_H
 #define REPORT_WRITERS_H
 
-#include "report/digest.h"
+#include "report/matrix.h"
 #include "report/report.h"
 
 typedef struct {
@@ -18,10 +18,15 @@ void write_sarif(buffer *out, const digest *view);
 void write_markdown(buffer *out, const digest *view);
 void write_html(buffer *out, const digest *view);
 
-// The parts of the terminal report that other formats quote.
-// A problem without its heading, as lines of visible text that start with `indent`.
-void write_problem_body(buffer *out, const digest *view, const problem *found, const char *indent,
-                        bool colour);
+void write_matrix_terminal(buffer *out, const matrix *grid, terminal_style style);
+void write_matrix_markdown(buffer *out, const matrix *grid);
+void write_matrix_html(buffer *out, const matrix *grid);
+
+// Parts that several formats share.
+
+// A problem without its heading, a line at a time through `escape`.
+void write_problem_quoted(buffer *out, const digest *view, const problem *found,
+                          text_writer *escape, const char *line_end);
 // A wire log, with each offending part between `mark_on` and `mark_off`.
 typedef struct {
     text_writer *escape;

@@ -165,3 +165,18 @@ const char *catalogue_suggest(const catalogue *rules, const char *id) {
     }
     return best;
 }
+
+const rule *catalogue_find_typed(const catalogue *rules, slice typed) {
+    char id[LONGEST_ID];
+    for (size_t i = 0; i < least(typed.len, sizeof id); i++) {
+        id[i] = (char)tolower((unsigned char)typed.data[i]);
+    }
+    return typed.len <= sizeof id ? table_get(&rules->by_id, (slice){id, typed.len}) : NULL;
+}
+
+const char *catalogue_complaint(const catalogue *rules, arena *memory, const char *typed) {
+    const char *alike = catalogue_suggest(rules, typed);
+    return arena_format(memory, "unknown rule \"%.*s\"; %s", LONGEST_ID, typed,
+                        alike ? arena_format(memory, "did you mean %s?", alike)
+                              : "`mcpassay list` shows the rules");
+}

@@ -34,6 +34,10 @@ const char *catalogue_add_row(catalogue *rules, arena *memory, slice row);
 const rule *catalogue_find(const catalogue *rules, const char *id);
 // The id most like a mistyped one, or NULL.
 const char *catalogue_suggest(const catalogue *rules, const char *id);
+// catalogue_find for an id as a user typed it, in any letter case.
+const rule *catalogue_find_typed(const catalogue *rules, slice typed);
+// Says that no rule has this id, and what may have been meant.
+const char *catalogue_complaint(const catalogue *rules, arena *memory, const char *typed);
 
 bool rule_is_checked(const rule *which);
 // "MUST", "SHOULD" or "ADVICE".

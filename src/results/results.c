@@ -31,6 +31,7 @@ bool verdict_reaches(verdict which, verdict fail_on) {
 }
 
 exit_status report_conclude(run_report *report, verdict fail_on) {
+    report->fail_on = fail_on;
     bool judged = false;
     bool proven = false;
     bool gaps = false;

@@ -69,6 +69,7 @@ typedef struct {
     slice server_stderr;    // its end, when incomplete
     size_t requests;
     double seconds;
+    verdict fail_on; // as given to report_conclude
     exit_status status;
 } run_report;
 
