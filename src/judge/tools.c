@@ -20,7 +20,7 @@ void check_tool_name(hearing *on, const char *rule, const cJSON *value) {
 
 // From 2025-11-25 what is no schema at all is left to jsonschema.valid.
 void check_property_schemas(hearing *on, const char *rule, const cJSON *value) {
-    JSON_EACH (property, value) {
+    JSON_EACH (property, cJSON_IsObject(value) ? value : NULL) {
         if (cJSON_IsBool(property)) {
             hearing_report(on, rule, GRADE_DOUBTFUL, property,
                            "is a valid JSON Schema, but this revision asks for an object here");
