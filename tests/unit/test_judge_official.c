@@ -10,7 +10,7 @@
 
 #define OFFICIAL SOURCE_DIR "/../shared/data/mcp-schema"
 
-enum { ADDITIONS_PER_OBJECT = 12 };
+enum { ADDITIONS_PER_OBJECT = 40 };
 
 typedef struct {
     revision in;
@@ -66,6 +66,7 @@ static bool begin(comparison *with, revision in) {
 static void end(comparison *with) {
     printf("%s: %zu compared, %zu differ, %zu unexplained\n", revision_name(with->in),
            with->compared, with->differing, with->unexplained);
+    fflush(stdout);
     arena_free(with->memory);
     ck_assert_uint_gt(with->compared, 0);
     ck_assert_uint_eq(with->unexplained, 0);
@@ -127,7 +128,8 @@ static void compare(comparison *with, const char *pointer, const cJSON *put) {
 static void try_value(comparison *with, const char *pointer, const cJSON *put) {
     cJSON *original = with->sample;
     with->sample = json_copy(with->memory, original);
-    ck_assert(json_set_at(with->memory, with->sample, pointer, json_copy(with->memory, put)));
+    ck_assert_msg(json_set_at(with->memory, with->sample, pointer, json_copy(with->memory, put)),
+                  "%s", pointer);
     compare(with, pointer, put);
     with->sample = original;
 }
@@ -135,7 +137,7 @@ static void try_value(comparison *with, const char *pointer, const cJSON *put) {
 // Removes each node, puts each piece of junk in its place, and adds members that the schema knows.
 static void mutate(comparison *with, const cJSON *node) {
     const char *pointer = json_pointer_to(scratch, with->sample, node);
-    for (int i = 0; cJSON_IsObject(node) && i < ADDITIONS_PER_OBJECT; i++) {
+    for (int i = 0; with->names.count && cJSON_IsObject(node) && i < ADDITIONS_PER_OBJECT; i++) {
         const char *name = with->names.items[rng_below(&with->dice, with->names.count)];
         size_t pick = rng_below(&with->dice, json_count(with->junk));
         if (!slice_contains(slice_of(name), "/")) {
@@ -237,10 +239,10 @@ START_TEST(agrees_on_official_examples) {
             cJSON *part =
                 json_copy(scratch, json_at(read_json(found.gl_pathv[k]), examples[i].part));
             json_set(scratch, sample, "tool", NULL);
-            json_set_at(scratch, sample, arena_format(scratch, "/value%s", examples[i].place),
-                        part);
+            const char *place = arena_format(scratch, "/value%s", examples[i].place);
+            ck_assert(part && json_set_at(scratch, sample, place, part));
             take_up(&with, sample, examples[i].sample);
-            mutate(&with, part);
+            mutate(&with, json_at(sample, place));
         }
         globfree(&found);
     }
