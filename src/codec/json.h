@@ -87,6 +87,8 @@ int json_is_multiple(const cJSON *value, const cJSON *divisor);
 bool json_equal(const cJSON *a, const cJSON *b);
 // Equal values hash alike.
 uint64_t json_hash(const cJSON *value);
+// From the exact value, so that numbers which round to one double do not all collide.
+uint64_t json_hash_number(const cJSON *number);
 // "an object", "a string", "null", "absent"...
 const char *json_kind(const cJSON *value);
 

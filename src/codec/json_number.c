@@ -92,3 +92,11 @@ int json_is_multiple(const cJSON *value, const cJSON *divisor) {
     }
     return rest == 0;
 }
+
+uint64_t json_hash_number(const cJSON *number) {
+    static const uint64_t prime = 999999999999999989U;
+    decimal x = decimal_of(number->valuestring);
+    uint64_t parts[] = {(uint64_t)x.sign, (uint64_t)x.exponent,
+                        x.sign ? digits_modulo(x, prime) : 0};
+    return slice_hash((slice){(const char *)parts, sizeof parts});
+}

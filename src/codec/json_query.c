@@ -176,8 +176,7 @@ uint64_t json_hash(const cJSON *value) {
         return 0;
     }
     if (cJSON_IsNumber(value)) {
-        double number = value->valuedouble == 0 ? 0 : value->valuedouble; // -0 equals 0
-        return slice_hash((slice){(const char *)&number, sizeof number});
+        return json_hash_number(value);
     }
     uint64_t hash = mix((uint64_t)value->type, slice_hash(slice_of(value->valuestring)));
     JSON_EACH (child, value) {

@@ -136,8 +136,30 @@ const string_hint *hint_for(nodes parts, const char *name) {
 }
 
 static bool is_reserved(slice host) {
-    return slice_ends(host, ".invalid") || slice_ends(host, ".test") ||
-           slice_starts(host, "192.0.2.");
+    static const char network[] = "192.0.2.";
+    bool in_network =
+        slice_starts(host, network) &&
+        strspn(host.data + strlen(network), "0123456789") == host.len - strlen(network);
+    return in_network || slice_ends(host, ".invalid") || slice_ends(host, ".test");
+}
+
+static bool names_real_ipv6(const char *text) {
+    static const char digits[] = "0123456789abcdefABCDEF:";
+    for (const char *at = text; *at; at += *at != '\0') {
+        slice run = {at, strspn(at, digits)};
+        size_t colons = 0;
+        for (size_t i = 0; i < run.len; i++) {
+            colons += at[i] == ':';
+        }
+        // Part of a longer word, as in arn:aws:iam::1, it is no address.
+        bool alone = at == text || !isalpha((unsigned char)at[-1]);
+        if (alone && (colons == 7 || slice_contains(run, "::")) &&
+            !slice_starts(run, "2001:db8:")) {
+            return true;
+        }
+        at += run.len;
+    }
+    return false;
 }
 
 // An IPv4 address, or a dotted name that ends like a top-level domain and not like a file.
@@ -157,9 +179,6 @@ static bool looks_like_host(slice word) {
 }
 
 bool names_real_address(const char *text) {
-    if (strstr(text, "::") && !text_starts(text, "2001:db8::")) {
-        return true;
-    }
     for (const char *at = text; *at; at++) {
         slice word = {at, 0};
         while (isalnum((unsigned char)at[word.len]) || (unsigned char)at[word.len] >= 0x80 ||
@@ -173,7 +192,8 @@ bool names_real_address(const char *text) {
         }
         at += word.len - !at[word.len];
     }
-    return false;
+    // After a closing //, whatever the server appends would be a host.
+    return slice_ends(slice_of(text), "//") || names_real_ipv6(text);
 }
 
 bool is_inert(const char *text) {
@@ -183,8 +203,9 @@ bool is_inert(const char *text) {
                  text_among(first, "select insert update delete drop alter create truncate exec "
                                    "grant rm sudo curl wget sh bash kill");
     // Where a pattern demands an absolute path, it is one that does not exist.
-    bool absolute = text[0] == '~' ||
-                    (text[0] == '/' && !text_starts(text, "/example") && !text_starts(text, "/a"));
+    bool absolute = slice_is(slice_of(text), "/") || text[0] == '~' ||
+                    (text[0] == '/' && !text_starts(text, "/example") &&
+                     text[1 + strspn(text + 1, "a/")] != '\0');
     return !order && !absolute && !text[strcspn(text, ";|&$`<>'\"\\\n\r")] && !strstr(text, "..") &&
            !names_real_address(text);
 }
