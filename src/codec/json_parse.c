@@ -55,6 +55,14 @@ static bool take_word(scanner *s, const char *word) {
     return found;
 }
 
+// Moves to the end of a text that stops part-way through `word`.
+static void take_cut_word(scanner *s, const char *word) {
+    slice rest = slice_from(s->text, s->at);
+    if (slice_equal(rest, slice_part(slice_of(word), 0, rest.len))) {
+        s->at = s->text.len;
+    }
+}
+
 static bool skip_comment(scanner *s) {
     slice rest = slice_from(s->text, s->at);
     const char *end = slice_starts(rest, "//") ? "\n" : slice_starts(rest, "/*") ? "*/" : NULL;
@@ -102,6 +110,9 @@ static bool scan_escape(scanner *s, uint32_t *code) {
         return true;
     }
     if (peek(s) != 'u' || !read_hex4(slice_from(s->text, s->at + 1), code)) {
+        for (bool hex = take(s, 'u'); hex && isxdigit(peek(s));) {
+            s->at++; // up to the bad digit, or to the end of a text that is cut here
+        }
         return reject(s, "an invalid escape in a string");
     }
     s->at += 5;
@@ -315,6 +326,9 @@ static bool scan_literal(scanner *s, cJSON *node, int *type) {
             return take_word(s, non_numbers[i]);
         }
     }
+    take_cut_word(s, "true");
+    take_cut_word(s, "false");
+    take_cut_word(s, "null");
     return peek(s) == '-' ? scan_number(s, node) : reject(s, "expected a JSON value");
 }
 

@@ -130,7 +130,7 @@ const char *uri_template_expand(arena *memory, const char *pattern, const char *
             variable found = next_variable(&next.variables);
             buffer_text(&out, first ? next.kind->first : next.kind->separator);
             if (next.kind->named) {
-                buffer_add(&out, found.name);
+                add_escaped(&out, found.name, true);
                 buffer_text(&out, *value ? "=" : next.kind->if_empty);
             }
             add_escaped(&out, first_characters(slice_of(value), found.most),

@@ -98,6 +98,21 @@ static const char *from_patterns(const wish *w, rng *dice) {
     return NULL;
 }
 
+// Several patterns often speak of different parts of a text: its start, its middle and its end.
+static const char *from_joined_patterns(const wish *w) {
+    document *doc = w->request->doc;
+    const char *places[] = {"", "", ""};
+    PART_EACH (part, w->request->parts) {
+        const char *pattern = json_text(node_get(part, KW_PATTERN));
+        const char *text = pattern ? pattern_example(doc, pattern, 0, NULL) : NULL;
+        if (text && document_spend(doc, strlen(text))) {
+            size_t place = *pattern == '^' ? 0 : 1 + slice_ends(slice_of(pattern), "$");
+            places[place] = arena_format(doc->memory, "%s%s", places[place], text);
+        }
+    }
+    return acceptable(w, arena_format(doc->memory, "%s%s%s", places[0], places[1], places[2]));
+}
+
 static const char *from_any_sample(const wish *w) {
     static const char *const others[] = {
         "/example#",     "https://example#.test",    "user#@example.test",
@@ -127,10 +142,10 @@ static const char *boundary_text(const wish *w, rng *dice) {
     return acceptable(w, buffer_finish(&text, w->request->doc->memory).data);
 }
 
-// A format is kept, since servers enforce it; an address is never made of loose letters.
+// A format is kept, since servers enforce it; an address or a command is never loose letters.
 static const char *varied(wish *w, rng *dice) {
     bool keep_form =
-        w->hint && (w->hint->kind == HINT_ADDRESS || parts_get(w->request->parts, KW_FORMAT));
+        w->hint && (w->hint->kind != HINT_PLAIN || parts_get(w->request->parts, KW_FORMAT));
     if (keep_form || rng_below(dice, 4) == 0) {
         w->variant += rng_below(dice, 2) * rng_below(dice, 10);
         return NULL;
@@ -141,6 +156,10 @@ static const char *varied(wish *w, rng *dice) {
 
 static const char *hinted(const wish *w) {
     const char *text = from_hint(w, w->hint);
+    const string_hint *next = hint_at((size_t)(w->hint - hint_at(0)) + 1);
+    if (!text && next && !*next->formats && !*next->words) {
+        text = from_hint(w, next);
+    }
     if (text || !(w->hint->kind == HINT_ADDRESS || parts_get(w->request->parts, KW_FORMAT))) {
         return text;
     }
@@ -165,5 +184,6 @@ cJSON *example_string(const scalar_request *request) {
     text = text ? text : letters(&w);
     text = text ? text : from_patterns(&w, NULL);
     text = text ? text : from_any_sample(&w);
+    text = text ? text : from_joined_patterns(&w);
     return text ? json_string(request->memory, text) : NULL;
 }

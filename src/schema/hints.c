@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
+// A row without formats and words is another spelling of the row above, for stricter patterns.
 static const string_hint hints[] = {
     {"uri url iri uri-reference iri-reference uri-template",
      "url uri href link endpoint website site webhook origin callback proxy",
@@ -15,13 +16,16 @@ static const string_hint hints[] = {
     {"ipv4 ip ipvanyaddress", "ip ipv4 ipaddress", "192.0.2.1#", HINT_ADDRESS},
     {"ipv6", "ipv6", "2001:db8::1#", HINT_ADDRESS},
     {"cidr cidrv4 ipv4network ipvanynetwork", "cidr subnet", "192.0.2.0/24", HINT_ADDRESS},
+    {"cidrv6 ipv6network", "", "2001:db8::/32", HINT_ADDRESS},
     {"e164 phone", "phone telephone", "+12025550100", HINT_ADDRESS},
     {"date-time datetime", "datetime timestamp at since until after before", "2025-01-15T12:00:00Z",
      HINT_PLAIN},
+    {"", "", "2025-01-15T12:00:00.000Z", HINT_PLAIN},
+    {"partial-date-time", "", "2025-01-15T12:00:00", HINT_PLAIN},
     {"date", "date day birthday", "2025-01-15", HINT_PLAIN},
     {"time", "", "12:00:00Z", HINT_PLAIN},
     {"partial-time", "time", "12:00", HINT_PLAIN},
-    {"partial-date-time", "", "2025-01-15T12:00:00", HINT_PLAIN},
+    {"", "", "12:00:00", HINT_PLAIN},
     {"duration time-delta", "", "PT1S", HINT_PLAIN},
     {"uuid guid uuid4", "uuid guid", "00000000-0000-4000-8000-000000000001", HINT_PLAIN},
     {"", "timezone tz zone", "UTC", HINT_PLAIN},
@@ -43,6 +47,7 @@ static const string_hint hints[] = {
     {"", "revision rev commit", "HEAD", HINT_PLAIN},
     {"", "expression expr", "1#", HINT_CODE},
     {"", "command cmd script sql statement shell code args argv", "example#", HINT_CODE},
+    {"emoji", "emoji", "\xF0\x9F\x99\x82", HINT_PLAIN},
     {"password", "password", "Example-1_pass#", HINT_PLAIN},
 };
 
@@ -96,6 +101,9 @@ static const string_hint *hint_of_name(const char *name) {
             earlier = last;
         }
         name = take_word(name, word, sizeof word);
+        if (last && text_is(word, "code")) {
+            continue; // country_code is a country
+        }
         last = hint_of_word(word);
         if (!last && slice_ends(slice_of(word), "s")) {
             word[strlen(word) - 1] = '\0';

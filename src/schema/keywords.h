@@ -39,6 +39,7 @@ typedef enum {
 } keyword_form;
 
 // ROW(id, name, form, dialects, the types of value that it constrains), sorted by name.
+// Where the published copies of the draft 7 meta-schema differ (enum, writeOnly), the laxer counts.
 #define KEYWORDS(ROW)                                                                              \
     ROW(ANCHOR, "$anchor", ANCHOR, NEW, 0)                                                         \
     ROW(COMMENT, "$comment", STRING, BOTH, 0)                                                      \
@@ -102,7 +103,7 @@ typedef enum {
     ROW(UNEVALUATED_ITEMS, "unevaluatedItems", SCHEMA, NEW, TYPE_ARRAY)                            \
     ROW(UNEVALUATED_PROPERTIES, "unevaluatedProperties", SCHEMA, NEW, TYPE_OBJECT)                 \
     ROW(UNIQUE_ITEMS, "uniqueItems", BOOLEAN, BOTH, TYPE_ARRAY)                                    \
-    ROW(WRITE_ONLY, "writeOnly", BOOLEAN, BOTH, 0)
+    ROW(WRITE_ONLY, "writeOnly", BOOLEAN, NEW, 0)
 
 #define KEYWORD_ID(id, ...) KW_##id,
 typedef enum { KEYWORDS(KEYWORD_ID) KW_COUNT } keyword_id;

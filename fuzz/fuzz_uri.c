@@ -1,0 +1,27 @@
+// A URI's parts lie within it, and a template expands to URI characters whatever the value.
+#include "harness.h"
+
+#include "codec/uri.h"
+#include "codec/uri_template.h"
+
+static bool has_uri_characters(slice text) {
+    return uri_span(text, URI_UNRESERVED URI_RESERVED) == text.len;
+}
+
+void fuzz_one(arena *memory, slice input, rng *dice) {
+    slice host = uri_host(input);
+    REQUIRE(slice_find(input, host) != SIZE_MAX);
+    if (uri_valid(input)) {
+        REQUIRE(has_uri_characters(input) && !slice_contains(host, "/") &&
+                !slice_contains(host, "@"));
+        REQUIRE(uri_scheme(input).len && input.data[uri_scheme(input).len] == ':');
+    }
+    const char *pattern = arena_text(memory, input);
+    const char *value = arena_text(memory, slice_part(input, rng_below(dice, input.len), 8));
+    const char *expanded = uri_template_expand(memory, pattern, value);
+    REQUIRE(has_uri_characters(slice_of(expanded)));
+    if (!uri_template_first_variable(memory, pattern)) {
+        REQUIRE(text_is(expanded, uri_template_expand(memory, pattern, "other")));
+        REQUIRE(!uri_template_valid(input) || !slice_contains(input, "{"));
+    }
+}
