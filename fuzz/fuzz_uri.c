@@ -20,8 +20,10 @@ void fuzz_one(arena *memory, slice input, rng *dice) {
     const char *value = arena_text(memory, slice_part(input, rng_below(dice, input.len), 8));
     const char *expanded = uri_template_expand(memory, pattern, value);
     REQUIRE(has_uri_characters(slice_of(expanded)));
-    if (!uri_template_first_variable(memory, pattern)) {
-        REQUIRE(text_is(expanded, uri_template_expand(memory, pattern, "other")));
-        REQUIRE(!uri_template_valid(input) || !slice_contains(input, "{"));
+    if (uri_template_valid(slice_of(pattern))) {
+        bool constant = !uri_template_first_variable(memory, pattern);
+        REQUIRE(constant == !slice_contains(slice_of(pattern), "{"));
+        REQUIRE(constant == text_is(uri_template_expand(memory, pattern, "a"),
+                                    uri_template_expand(memory, pattern, "b")));
     }
 }
