@@ -162,7 +162,7 @@ static char read_byte(secret_reading *reading, slice bytes) {
     reading->unit_start = reading->at;
     char byte = bytes.data[reading->at++];
     if (reading->unescapes && byte == '%') {
-        return read_percent(reading, bytes);
+        byte = read_percent(reading, bytes);
     }
     if (reading->unescapes && byte == '\\') {
         return read_backslash(reading, bytes);
