@@ -273,6 +273,9 @@ secret_span secret_search_next(secret_search *search) {
         bool plain_first = plain->owner && (!unescaped->owner || plain->start <= unescaped->start);
         secret_span *next = plain_first ? plain : unescaped;
         if (!next->owner || (span.owner && next->start >= span.end)) {
+            // A long run can reach back over a short secret that was reported already.
+            span.start = span.start > search->reported ? span.start : search->reported;
+            search->reported = span.end;
             return span;
         }
         if (!span.owner) {

@@ -45,6 +45,7 @@ typedef struct {
     const secret_index *index;
     slice bytes;
     secret_reading readings[2];
+    size_t reported; // where the last span ended
 } secret_search;
 
 void secret_index_add(secret_index *index, arena *memory, const secret *owner, slice value);

@@ -1,5 +1,6 @@
 // Which parts of headers, URLs, environments and command lines are credentials.
 #include "codec/base64.h"
+#include "codec/header_value.h"
 #include "results/secret_index.h"
 #include "results/secrets.h"
 
@@ -48,7 +49,7 @@ static bool names_a_secret(slice name) {
         }
     }
     // These say where a secret is or how it is used.
-    return secret_word && !slice_is(name, "PWD") &&
+    return secret_word && !slice_is(name, "PWD") && !slice_starts(name, "no-") &&
            !is_among(last, "file path dir sock url uri endpoint host port type mode method name "
                            "names env var header enabled required scope scopes issuer audience "
                            "limit ttl timeout expiry provider");
@@ -57,7 +58,7 @@ static bool names_a_secret(slice name) {
 static bool is_path(slice value) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s", SLICE_ARG(slice_part(value, 0, sizeof path - 1)));
-    return slice_contains(value, "/") && access(path, F_OK) == 0;
+    return strpbrk(path, "/.") && access(path, F_OK) == 0;
 }
 
 // A switch, a small number or a file's name, whatever it is called.
@@ -217,10 +218,12 @@ void secrets_add_header(secrets *known, slice name, slice value) {
 static void add_embedded(secrets *known, slice value) {
     slice header_value = value;
     slice header_name = slice_next(&header_value, ':');
+    // Not a search path or an image's tag, such as my-auth:latest.
+    bool header_like = slice_starts(header_value, " ") || is_among(header_name, "authorization") ||
+                       is_among(slice_part(header_name, 0, 2), "x-");
     if (slice_contains(value, "://")) {
         add_url(known, value, false);
-    } else if (header_value.len && !slice_contains(header_name, " ") &&
-               names_a_secret(header_name)) {
+    } else if (header_like && header_is_token(header_name) && names_a_secret(header_name)) {
         secrets_add_header(known, header_name, unquoted(header_value));
     } else if (slice_contains(value, "=")) {
         add_pairs(known, value, slice_contains(value, ";") ? ';' : ' ', false);
@@ -245,9 +248,7 @@ void secrets_add_environment(secrets *known, const char *name_equals_value) {
         }
         add_basic(known, scheme, value);
     }
-    if (!slice_is(name, "LS_COLORS")) {
-        add_embedded(known, value);
-    }
+    add_embedded(known, value);
 }
 
 static void add_named_argument(secrets *known, slice name, slice value) {

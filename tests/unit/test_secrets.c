@@ -1,3 +1,4 @@
+#include "base/random.h"
 #include "codec/base64.h"
 #include "results/results.h"
 #include "unit.h"
@@ -90,6 +91,34 @@ START_TEST(ordinary_text_survives) {
 }
 END_TEST
 
+static slice random_text(rng *dice, size_t len) {
+    static const char alphabet[] = "zzq7.%\\";
+    char *text = arena_alloc(scratch, len + 1);
+    for (size_t i = 0; i < len; i++) {
+        text[i] = alphabet[rng_below(dice, sizeof alphabet - 1)];
+    }
+    return (slice){text, len};
+}
+
+START_TEST(overlapping_secrets_leave_no_run) {
+    rng dice = {_i};
+    slice value = random_text(&dice, 24);
+    secrets *known = knowing(value.data);
+    for (int i = 0; i < 12; i++) {
+        secrets_add(known, "S", slice_part(value, rng_below(&dice, 20), 3 + rng_below(&dice, 4)));
+    }
+    for (int round = 0; round < 200; round++) {
+        slice part = slice_from(value, rng_below(&dice, 16));
+        const char *text = arena_format(scratch, "%s%s%s%s", random_text(&dice, 9).data, part.data,
+                                        random_text(&dice, 5).data, value.data);
+        slice clean = slice_of(redacted(known, text));
+        for (size_t at = 0; at + 8 <= value.len; at++) {
+            ck_assert_uint_eq(slice_find(clean, slice_part(value, at, 8)), SIZE_MAX);
+        }
+    }
+}
+END_TEST
+
 static const char *const headers[][4] = {
     {"Authorization", "Bearer abc123xyz789", "Bearer abc123xyz789", "Bearer ${MCP_AUTHORIZATION}"},
     {"authorization", "Basic YWxpY2U6czNjcjN0cHc=", "alice:s3cr3tpw", "alice:${MCP_PASSWORD}"},
@@ -137,6 +166,8 @@ static const char *const variables[][2] = {
     {"AUTH=Bearer abcdef123456", "AUTH=Bearer ${MCP_AUTH}"},
     {"MAX_TOKENS=4096", NULL},
     {"USE_AUTH=true", NULL},
+    {"PATH=/opt/keys:/no/such/bin", NULL},
+    {"IMAGE=my-auth:latest", NULL},
     {"GIT_AUTHOR_NAME=Somebody", NULL},
     {"PWD=/no/such/folder", NULL},
     {"SIGNING_KEY=" SOURCE_DIR "/LICENSE", NULL},
@@ -152,15 +183,15 @@ END_TEST
 
 START_TEST(arguments_give_their_credentials) {
     secrets *known = secrets_new(scratch);
-    secrets_add_arguments(known, (char *[]){"node", "auth-server.js", "--api-key",
-                                            "heron=1==", "--token=egret22", "--no-auth", "--port",
-                                            "8080", "-e", "DB_PASSWORD=crane33", "--header",
-                                            "Authorization: Bearer stork44", "redis://:ibis555@h",
-                                            "sh", "-c", "run --secret 'kite 66' -v", NULL});
+    secrets_add_arguments(
+        known, (char *[]){"node", "auth-server.js", "--api-key", "heron=1==", "--token=egret22",
+                          "--no-auth", "main.py", "--port", "8080", "-e", "DB_PASSWORD=crane33",
+                          "--header", "Authorization: Bearer stork44", "redis://:ibis555@h", "sh",
+                          "-c", "run --secret 'kite 66' -v", NULL});
     ck_assert_str_eq(redacted(known, "heron=1== egret22 crane33 stork44 ibis555 kite 66"),
                      "${MCP_API_KEY} ${MCP_TOKEN} ${MCP_DB_PASSWORD} ${MCP_AUTHORIZATION} "
                      "${MCP_PASSWORD} ${MCP_SECRET}");
-    const char *plain = "node auth-server.js --no-auth --port 8080 run -v";
+    const char *plain = "node auth-server.js --no-auth main.py --port 8080 run -v";
     ck_assert_str_eq(redacted(known, plain), plain);
 }
 END_TEST
@@ -261,6 +292,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_stray_escape_before_a_secret_hides_nothing);
     tcase_add_loop_test(tests, base64_goes_at_any_alignment, 0, 3);
     tcase_add_test(tests, ordinary_text_survives);
+    tcase_add_loop_test(tests, overlapping_secrets_leave_no_run, 0, 20);
     tcase_add_loop_test(tests, headers_give_their_credentials, 0, COUNT(headers));
     tcase_add_loop_test(tests, urls_give_their_credentials, 0, COUNT(urls));
     tcase_add_loop_test(tests, variables_give_their_credentials, 0, COUNT(variables));
