@@ -7,7 +7,7 @@
 
 typedef enum {
     AT_START,   // message: the catalogue
-    AT_EXIT,    //
+    AT_EXIT,    // the loop has ended
     AT_HTTP,    // message: the request's headers. Stopping leaves the answer to the fault
     AT_INPUT,   // bytes: a line or body. Stopping discards it
     AT_REQUEST, // message: what the client sent. Stopping leaves the answer to the fault

@@ -19,7 +19,8 @@ struct exchange {
     TAILQ_ENTRY(exchange) link;
     arena *memory;
     connection *connection; // NULL once the client has gone or has its answer
-    slice head, body;       // the body is valid while the request is routed
+    size_t connection_number;
+    slice head, body; // the body is valid while the request is routed
     const char *verb, *path, *query;
     cJSON *headers; // names in lower case, repeated ones joined
     const grant *grant;
@@ -45,7 +46,7 @@ void connection_attach(connection *self, exchange *http);
 exchange *exchange_new(server *host);
 const char *exchange_header(const exchange *self, const char *lower_case_name);
 // `json` may be NULL.
-void exchange_reply(exchange *self, int status, const cJSON *json);
+void exchange_reply(exchange *self, int status, cJSON *json);
 // If `broken`, answers with the status alone and returns true, unless a fault skips this check.
 bool deny_if(exchange *self, bool broken, const char *check, int status);
 // Starts the event stream, if it has not started. `cause` may be NULL.

@@ -57,13 +57,13 @@ static void write_head(exchange *self, call *cause, cJSON *message, int status, 
     }
 }
 
-void exchange_reply(exchange *self, int status, const cJSON *json) {
+void exchange_reply(exchange *self, int status, cJSON *json) {
     buffer body = {0};
-    cJSON *document = json_copy(self->memory, json);
-    if (document) {
-        message_write(&body, &self->channel, NULL, document);
+    moment now = {.at = AT_MESSAGE, .server = self->channel.server, .http = self, .message = json};
+    if (json && !hook(&now)) {
+        json_write(&body, now.message);
     }
-    write_head(self, NULL, document, status, &body);
+    write_head(self, NULL, now.message, status, &body);
     buffer_free(&body);
 }
 

@@ -20,6 +20,7 @@ enum { LARGEST_HEAD = 256 * 1024, MOST_HEADERS = 256, LARGEST_BODY = 64 * 1024 *
 struct connection {
     TAILQ_ENTRY(connection) link;
     server *server;
+    size_t number;
     struct bufferevent *socket;
     exchange *http;
     enum { HEAD, BODY, CHUNK_SIZE, TRAILERS, ANSWERING, CLOSING } state;
@@ -155,6 +156,7 @@ static bool read_head(connection *self, struct evbuffer *input) {
     }
     exchange *http = self->http = exchange_new(self->server);
     http->connection = self;
+    http->connection_number = self->number;
     if (end < 0 || end > LARGEST_HEAD) {
         return reject(self, "large-head", 431);
     }
@@ -260,6 +262,7 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t descripto
     (void)listener, (void)peer, (void)peer_size;
     connection *self = memory_new(sizeof *self);
     self->server = context;
+    self->number = ++self->server->accepted;
     setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     self->socket = bufferevent_socket_new(self->server->loop, descriptor, BEV_OPT_CLOSE_ON_FREE);
     bufferevent_setcb(self->socket, on_input, on_flushed, on_end, self);

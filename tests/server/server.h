@@ -113,12 +113,12 @@ struct server {
     arena *memory;
     struct event_base *loop;
     LIST(const struct fault_step *) faults;
-    table fault_counts;
+    table fault_marks;
 
     cJSON *catalogue;
     cJSON *views[REVISION_COUNT];
     size_t changes[LIST_KINDS];
-    size_t touches, slow_finished, received;
+    size_t touches, slow_finished, received, accepted;
     uint64_t spent[SPENT_STATES];
     size_t spent_count;
 

@@ -1,0 +1,77 @@
+// Behaviour that is allowed but breaks real clients or deployments.
+#include "codec/utf8.h"
+#include "fault.h"
+#include "http.h"
+
+#include <unistd.h>
+
+#define BROWSER                                                                                    \
+    MODERN HTTP "--allow-origin https://app.example " CHECK "--origin https://app.example"
+#define SOAK MODERN HTTP "--keep-alive 100 " CHECK "--soak 1"
+#define BAD_INPUT "parse|envelope|batch|empty-batch"
+
+enum { SMALL_HEAD = 8192, FEW_HEADERS = 64 };
+
+static void fail_on_large_head(moment *now, const fault_step *step) {
+    if (now->http->head.len > SMALL_HEAD || json_count(now->message) > FEW_HEADERS) {
+        fault_reply(now, step);
+    }
+}
+
+static void leave_child(moment *now, const fault_step *step) {
+    (void)now;
+    if (fork() == 0) {
+        close(STDIN_FILENO);
+        close(STDOUT_FILENO);
+        close(STDERR_FILENO);
+        execlp("sleep", "sleep", step->what, NULL);
+        _exit(0);
+    }
+}
+
+// As a decoder does that sees each half of a character alone.
+static void split_character(moment *now, const fault_step *step) {
+    (void)step;
+    slice text = buffer_slice(now->bytes);
+    size_t at = 0;
+    while (at < text.len && utf8_decode(slice_from(text, at), NULL) < 2) {
+        at++;
+    }
+    if (at < text.len) {
+        slice character = slice_part(text, at, utf8_decode(slice_from(text, at), NULL));
+        fault_rewrite(now, &(fault_step){.what = arena_text(moment_memory(now), character),
+                                         .value = "\xEF\xBF\xBD\xEF\xBF\xBD"});
+    }
+}
+
+const fault advice_faults[] = {
+    FAULT("advice.stdio.crlf", NOTE, MODERN, REWRITE(AT_FRAME, "", "\n", "\r\n")),
+    FAULT("advice.stdio.eof-drops-pending", NOTE, MODERN, DELAY("two-way", 2),
+          SKIP("finish-at-eof")),
+    FAULT("advice.stdio.children-left", NOTE, MODERN, DO(AT_START, "", leave_child, "20", NULL)),
+    FAULT("advice.stdio.invalid-input-exits", NOTE, MODERN, EXIT(AT_MESSAGE, "parse", 1)),
+    FAULT("advice.stdio.invalid-input-unanswered", NOTE, MODERN, DROP(BAD_INPUT)),
+    FAULT("advice.legacy.exits-on-probe", NOTE, LEGACY,
+          EXIT(AT_REQUEST, "fresh two-way !initialize|ping", 1)),
+    FAULT("advice.text.replacement-character", NOTE, MODERN,
+          DO(AT_TEXT, "result tools/call|prompts/get|resources/read", split_character, NULL, NULL)),
+    FAULT("advice.header.secret-parameter", NOTE, MODERN HTTP,
+          TOOL_TAKING("'properties':{'api_key':{'type':'string','x-mcp-header':'Api-Key'}}")),
+    FAULT("advice.http.large-headers", NOTE, MODERN HTTP, STATUS("large-head", 500),
+          DO(AT_HTTP, "", fail_on_large_head, "500", NULL)),
+    FAULT("advice.http.bind", NOTE, MODERN HTTP REMOTE, SKIP("loopback")),
+    FAULT("advice.browser.origin", NOTE, BROWSER, SKIP("allowed-origin")),
+    FAULT("advice.browser.origin/no-header", NOTE, BROWSER,
+          HEADER("POST", "Access-Control-Allow-Origin", NULL)),
+    FAULT("advice.browser.preflight", NOTE, BROWSER,
+          HEADER("OPTIONS", "Access-Control-Allow-Headers",
+                 "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name")),
+    FAULT("advice.browser.preflight/refused", NOTE, BROWSER, REPLY("OPTIONS", 405)),
+    FAULT("advice.soak.keep-alive", NOTE, SOAK, SKIP("keep-alive")),
+    FAULT("advice.soak.dropped", NOTE, SOAK,
+          DO(AT_SENT, "subscriptions/acknowledged", fault_drop_later, "600", NULL)),
+    FAULT("advice.shutdown.subscriptions", NOTE, SOAK, EXIT(AT_DUTY, "graceful-shutdown", 143)),
+    FAULT("advice.replica.sticky", NOTE, MODERN HTTP CHECK "--replica {replica}",
+          WRAP(AT_DUTY, "seal", "$(pid)", "")),
+    {0},
+};

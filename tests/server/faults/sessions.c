@@ -1,0 +1,90 @@
+// Faults of the legacy HTTP transports.
+#include "fault.h"
+#include "http.h"
+
+#define WEB LEGACY HTTP
+
+static channel *get_stream(const moment *now) {
+    return now->call && now->call->session ? now->call->session->out : NULL;
+}
+
+static void divert_to_get_stream(moment *now, const fault_step *step) {
+    (void)step;
+    now->out = get_stream(now) ? get_stream(now) : now->out;
+}
+
+static void copy_to_get_stream(moment *now, const fault_step *step) {
+    (void)step;
+    channel *out = get_stream(now);
+    if (out) {
+        out->send(out, now->call, now->message);
+    }
+}
+
+static void broadcast(moment *now, const fault_step *step) {
+    (void)step;
+    exchange *other = NULL;
+    TAILQ_FOREACH(other, &now->server->exchanges, link) {
+        if (now->http && other != now->http && other->listening &&
+            other->session == now->http->session) {
+            exchange_write_stream(other, buffer_slice(now->bytes));
+        }
+    }
+}
+
+#define CLOSE_EARLY DO(AT_MESSAGE, PROMPTS_PAGE, fault_hang_up, NULL, NULL)
+
+const fault sessions_faults[] = {
+    FAULT("http.get.stream-or-405", FAIL, WEB, REPLY("GET @mcp-session-id", 404)),
+    FAULT("http.get.stream-or-405/page", FAIL, WEB, REPLY("GET @mcp-session-id", 200),
+          BODY("GET 200", "<p>MCP server</p>"), HEADER("GET 200", "Content-Type", "text/html")),
+    FAULT("http.get.no-responses", FAIL, WEB,
+          DO(AT_MESSAGE, "response", copy_to_get_stream, NULL, NULL)),
+    FAULT("http.get.unrelated-only", WARN, WEB,
+          DO(AT_MESSAGE, "progress", divert_to_get_stream, NULL, NULL)),
+    FAULT("http.post-stream.has-response", WARN, LEGACY STREAM,
+          DROP("resources/templates/list >/params/cursor result")),
+    FAULT("http.post-stream.related", WARN, WEB,
+          BEFORE(PROMPTS_PAGE, NOTICE("resources/list_changed", "{}"))),
+    FAULT("http.post-stream.no-early-close", WARN, UP_TO("2025-06-18") STREAM,
+          BEFORE(PROMPTS_PAGE, NOTICE("message", "{'level':'emergency','data':'Listing.'}")),
+          CLOSE_EARLY),
+    FAULT("http.post-stream.priming-event", NOTE, LEGACY STREAM,
+          REWRITE(AT_FRAME, "priming", NULL, "")),
+    FAULT("http.stream.retry-before-close", WARN, LEGACY STREAM,
+          REWRITE(AT_FRAME, "priming", "retry: 10\n", ""), CLOSE_EARLY),
+    FAULT("http.disconnect.not-cancel", WARN, WEB CONFIG, SKIP("outlive-connection")),
+    FAULT("http.streams.no-broadcast", FAIL, WEB CONFIG,
+          DO(AT_FRAME, "GET notification", broadcast, NULL, NULL)),
+    FAULT("http.streams.no-broadcast/progress", FAIL, WEB,
+          DO(AT_FRAME, "progress", broadcast, NULL, NULL)),
+    FAULT("http.event-id.unique", FAIL, LEGACY STREAM,
+          DO(AT_FRAME, "response", fault_event_id, "id: 1\n", NULL)),
+    FAULT("http.resume.same-stream-only", FAIL, LEGACY STREAM, SKIP("own-stream")),
+    FAULT("http.session.id-characters", FAIL, WEB, WRAP(AT_DUTY, "session-id", "session ", "")),
+    FAULT("http.session.id-unguessable", WARN, WEB,
+          REWRITE(AT_DUTY, "session-id", NULL, "$(count)")),
+    FAULT("http.session.id-unguessable/long-counter", WARN, WEB,
+          REWRITE(AT_DUTY, "session-id", NULL, "session-00000000000000000000$(count)")),
+    FAULT("http.session.missing-400", WARN, WEB, STATUS("session-missing", 404)),
+    FAULT("http.session.ended-404", FAIL, WEB, STATUS("session-unknown", 400)),
+    FAULT("http.session.ended-404/still-served", FAIL, WEB, SKIP("end-session")),
+    FAULT("http.session.delete", WARN, WEB, REPLY("DELETE", 400)),
+    FAULT("http.version-header.invalid-400", FAIL, WEB, SKIP("legacy-version")),
+    FAULT("http.version-header.absent-default", WARN, WEB,
+          REFUSE("@mcp-session-id 2025-06-18|2025-11-25 !@mcp-protocol-version", -32600)),
+
+    FAULT("sse.two-endpoints", FAIL, OLD_SSE, REPLY("POST path:/messages", 404)),
+    FAULT("sse.endpoint-event", FAIL, OLD_SSE,
+          WRAP(AT_DUTY, "endpoint-event", "event: ready\ndata: connected\n\n", "")),
+    FAULT("sse.endpoint-event/json", FAIL, OLD_SSE,
+          REWRITE(AT_DUTY, "endpoint-event", "data: ", "data: {'uri': '"),
+          REWRITE(AT_DUTY, "endpoint-event", "\n\n", "'}\n\n")),
+    FAULT("sse.message-events", FAIL, OLD_SSE,
+          REWRITE(AT_FRAME, PROMPTS_PAGE, "event: message", "event: response")),
+    FAULT("sse.message-events/not-json", FAIL, OLD_SSE,
+          WRAP(AT_FRAME, PROMPTS_PAGE, "event: message\ndata: working\n\n", "")),
+    FAULT("sse.origin.validated", FAIL, OLD_SSE, SKIP("origin")),
+    FAULT("sse.authenticates", NOTE, OLD_SSE "--auth " REMOTE, LIKE("http.authenticates")),
+    {0},
+};
