@@ -15,7 +15,8 @@ enum { TOKEN_LENGTH = 16, LONG_WORD = 24 };
 static bool is_among(slice word, const char *words) {
     for (slice rest = slice_of(words); rest.len;) {
         slice candidate = slice_next(&rest, ' ');
-        if (candidate.len == word.len && !strncasecmp(candidate.data, word.data, word.len)) {
+        if (word.len && candidate.len == word.len &&
+            !strncasecmp(candidate.data, word.data, word.len)) {
             return true;
         }
     }
