@@ -103,6 +103,11 @@ baseline *baseline_load(arena *memory, const catalogue *rules, const char *path,
     slice text = {0};
     const char *cause = file_read(memory, path, &text);
     known->crlf = slice_contains(text, "\r\n");
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.data[i] == '\r' && text.data[i + 1] != '\n') {
+            ((char *)text.data)[i] = '\n'; // or the first comment would swallow the file
+        }
+    }
     *error = cause ? arena_format(memory, "%s: %s%s", path, cause,
                                   missing ? "; --update-baseline creates it" : "")
                    : parse(known, memory, text);

@@ -57,7 +57,7 @@ START_TEST(the_first_format_still_opens) {
 END_TEST
 
 START_TEST(any_way_of_saving_reads_the_same) {
-    const char *text = "\xEF\xBB\xBF# note\r\n\r\n  JSON.Syntax\t2026-07-28 #why\r\n\r\njson.utf8";
+    const char *text = "\xEF\xBB\xBF# note\r\n\r\n  JSON.Syntax\t2026-07-28 #why\rjson.utf8";
     ck_assert_int_eq(
         gate(text, REPORT(RESULT("json.syntax", MODERN, FAIL), RESULT("json.utf8", LEGACY, FAIL))),
         EXIT_PASSED);
