@@ -42,7 +42,7 @@ typedef struct {
 #define UP_TO(revision) LEGACY "--revision " revision " "
 #define HTTP "--http 0 "
 #define STREAM HTTP "--stream "
-#define OLD_SSE HTTP "--sse "
+#define OLD_SSE LEGACY HTTP "--sse "
 #define AUTH HTTP "--auth " CONFIG
 #define CHECK "| "
 #define CONFIG CHECK "config "
