@@ -296,8 +296,9 @@ int http_serve(server *host) {
     while (!TAILQ_EMPTY(&host->sessions)) {
         session_end(host, TAILQ_FIRST(&host->sessions));
     }
-    while (!TAILQ_EMPTY(&host->connections)) {
-        connection_free(TAILQ_FIRST(&host->connections));
+    for (connection *next, *each = TAILQ_FIRST(&host->connections); each; each = next) {
+        next = TAILQ_NEXT(each, link);
+        connection_free(each);
     }
     event_base_loop(host->loop, EVLOOP_NONBLOCK); // libevent frees sockets from its loop
     return EXIT_SUCCESS;

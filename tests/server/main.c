@@ -141,7 +141,7 @@ static struct event_base *loop_new(bool http) {
     struct event_config *config = event_config_new();
     // stdin may be a plain file, which epoll refuses.
     event_config_require_features(config, http ? 0 : EV_FEATURE_FDS);
-    event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER * !http);
+    event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER);
     struct event_base *loop = event_base_new_with_config(config);
     event_config_free(config);
     return loop;

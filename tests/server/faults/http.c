@@ -203,6 +203,6 @@ const fault http_faults[] = {
     FAULT("http.modern-only.no-session/refused", WARN, WEB, REFUSE("@mcp-session-id", -32600)),
     FAULT("http.modern-only.last-event-id", WARN, WEB, REFUSE("@last-event-id", -32600)),
     FAULT("subscriptions.http.stream", FAIL, WEB,
-          DO(AT_MESSAGE, "subscriptions/acknowledged", acknowledge_in_body, NULL, NULL)),
+          DO(AT_MESSAGE, "subscriptions/listen notification", acknowledge_in_body, NULL, NULL)),
     {0},
 };
