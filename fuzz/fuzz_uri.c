@@ -11,6 +11,9 @@ static bool has_uri_characters(slice text) {
 void fuzz_one(arena *memory, slice input, rng *dice) {
     slice host = uri_host(input);
     REQUIRE(slice_find(input, host) != SIZE_MAX);
+    // A name that merely starts like a loopback host is somebody else's.
+    REQUIRE(!uri_host_is_loopback(host) ||
+            !uri_host_is_loopback(slice_of(arena_format(memory, "%.*s.invalid", SLICE_ARG(host)))));
     if (uri_valid(input)) {
         REQUIRE(has_uri_characters(input) && !slice_contains(host, "/") &&
                 !slice_contains(host, "@"));

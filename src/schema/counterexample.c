@@ -33,7 +33,7 @@ static bool wants_more(const breaker *b) {
 
 // Puts `change` at the pointer, or with NULL removes what is there.
 static bool propose(breaker *b, const char *keyword, const char *pointer, cJSON *change) {
-    if (!wants_more(b) || (json_text(change) && !is_inert(change->valuestring))) {
+    if (!wants_more(b) || (cJSON_IsString(change) && !is_inert(json_text(change)))) {
         return false;
     }
     b->tries++;

@@ -53,7 +53,8 @@ static double common_step(nodes parts, bool integer) {
             continue;
         }
         int factor = 1;
-        while (step && factor < LARGEST_FACTOR && !is_whole(divisor->valuedouble * factor / step)) {
+        while (step > 0 && factor < LARGEST_FACTOR &&
+               !is_whole(divisor->valuedouble * factor / step)) {
             factor++;
         }
         step = factor < LARGEST_FACTOR ? divisor->valuedouble * factor : step;

@@ -62,7 +62,7 @@ static void walk(search *s, const cJSON *schema, bool reachable) {
         const keyword *word =
             member->child ? keyword_named(member->string, SCHEMA_OTHER_DIALECT) : NULL;
         SUBSCHEMA_EACH (sub, word, member) {
-            bool step = reachable && word->id == KW_PROPERTIES;
+            bool step = reachable && text_is(member->string, "properties");
             if (step) {
                 json_pointer_add(&s->path, sub->string);
             }

@@ -225,7 +225,10 @@ static const cJSON *unevaluated_schema(const visit *v) {
 static bool visit_unevaluated(visit *v) {
     const cJSON *rest = v->verdict.fit == FITS && v->evaluated ? unevaluated_schema(v) : NULL;
     bool *evaluated = v->evaluated;
-    JSON_EACH (child, rest ? v->value : NULL) {
+    if (!rest) {
+        return true;
+    }
+    JSON_EACH (child, v->value) {
         if (!*evaluated && !visit_merge(v, visit_child(v, rest, child))) {
             return false;
         }

@@ -146,6 +146,23 @@ START_TEST(no_value_is_better_than_a_wrong_huge_or_harmful_one) {
 }
 END_TEST
 
+START_TEST(a_wide_schema_gets_every_member) {
+    enum { MANY = 10000 };
+    cJSON *schema = parsed("{'properties':{},'required':[],'additionalProperties':false}");
+    for (int i = 0; i < MANY; i++) {
+        const char *name = arena_format(scratch, "p%d", i);
+        json_append(json_get(schema, "properties"), name, json_build(scratch, TEXT));
+        if (i % 2) {
+            json_append(json_get(schema, "required"), NULL, json_string(scratch, name));
+        }
+    }
+    ck_assert_uint_eq(json_count(schema_example(scratch, schema, SCHEMA_MINIMAL, NULL)), MANY / 2);
+    cJSON *full = schema_example(scratch, schema, SCHEMA_FULL, NULL);
+    ck_assert_uint_eq(json_count(full), MANY);
+    ck_assert_uint_eq(schema_just_invalid(scratch, schema, full, 3).count, 3);
+}
+END_TEST
+
 START_TEST(dice_reach_the_boundaries) {
     cJSON *schema = parsed("{'type':'integer','minimum':-500,'exclusiveMaximum':500}");
     rng dice = {1};
@@ -206,6 +223,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, examples_fit_and_counterexamples_do_not, 0, COUNT(satisfiable));
     tcase_add_loop_test(tests, no_value_is_better_than_a_wrong_huge_or_harmful_one, 0,
                         COUNT(hopeless));
+    tcase_add_test(tests, a_wide_schema_gets_every_member);
     tcase_add_test(tests, dice_reach_the_boundaries);
     tcase_add_test(tests, each_keyword_gets_its_counterexample);
     tcase_add_test(tests, only_reserved_addresses_are_inert);
