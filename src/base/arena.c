@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <ctype.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,11 +20,15 @@ struct arena {
     size_t next_size;
 };
 
+void memory_exhausted(void) {
+    fputs("mcpassay: out of memory\n", stderr);
+    exit(EXIT_COULD_NOT_TEST);
+}
+
 void *memory_resize(void *old, size_t size) {
     void *resized = realloc(old, size ? size : 1);
     if (!resized) {
-        fputs("mcpassay: out of memory\n", stderr);
-        exit(EXIT_COULD_NOT_TEST);
+        memory_exhausted();
     }
     return resized;
 }
@@ -89,6 +94,14 @@ char *arena_text(arena *memory, slice bytes) {
         memcpy(text, bytes.data, bytes.len);
     }
     text[bytes.len] = '\0';
+    return text;
+}
+
+char *arena_lower(arena *memory, slice bytes) {
+    char *text = arena_text(memory, bytes);
+    for (char *at = text; *at; at++) {
+        *at = (char)tolower((unsigned char)*at);
+    }
     return text;
 }
 

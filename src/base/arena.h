@@ -17,6 +17,8 @@ void arena_clear(arena *memory);
 __attribute__((returns_nonnull)) void *arena_alloc(arena *memory, size_t size);
 // A NUL-terminated copy.
 char *arena_text(arena *memory, slice bytes);
+// The same in lower case.
+char *arena_lower(arena *memory, slice bytes);
 slice arena_copy(arena *memory, slice bytes);
 PRINTF_LIKE(2, 3) char *arena_format(arena *memory, const char *format, ...);
 PRINTF_LIKE(2, 0) char *arena_vformat(arena *memory, const char *format, va_list args);
@@ -40,5 +42,6 @@ __attribute__((returns_nonnull)) void *arena_grow(arena *memory, void *items, si
 // realloc, and zeroed malloc, for the few things that outlive every arena.
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t size);
 __attribute__((returns_nonnull)) void *memory_new(size_t size);
+_Noreturn void memory_exhausted(void);
 
 #endif
