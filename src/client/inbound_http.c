@@ -1,0 +1,287 @@
+// HTTP responses to messages, with the repeats that HTTP asks of a client: redirects, Retry-After
+// and resumption.
+#include "client/inbound.h"
+#include "client/mirroring.h"
+#include "codec/media_type.h"
+#include "transport/url.h"
+
+#include <curl/curl.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { MOST_REDIRECTS = 5, MOST_RESUMPTIONS = 100, BODY_KEPT = 2048, DOCUMENT_KEPT = 1 << 20 };
+static const double first_backoff = 0.25;
+
+static void free_connection(exchange *x) {
+    client *owner = x->session->client;
+    owner->connections -= x->transfer && x->status == 0;
+    for (size_t i = 0; i < CLIENT_BURST; i++) {
+        if (owner->burst[i].sent == x) {
+            owner->burst[i].sent = NULL;
+            owner->burst[i].at = 0;
+        }
+    }
+}
+
+static bool is_success(const exchange *x) {
+    return x->status >= 200 && x->status < 300;
+}
+
+void inbound_head(void *context, int status, slice head) {
+    exchange *x = context;
+    session *s = x->session;
+    free_connection(x);
+    x->status = status;
+    x->head_at = client_now(s->client);
+    transcript_add(s, x, ENTRY_RECEIVED, slice_trim(head));
+    x->response_headers = headers_parse(x->memory, head);
+    x->streamed = media_type_is(slice_of(exchange_header(x, "Content-Type")), "text/event-stream");
+    x->resumed |= x->kind == SENT_BARE && headers_get(&x->headers, "Last-Event-ID");
+    const char *id = exchange_header(x, HEADER_SESSION);
+    if (id && is_success(x) && x == s->opening && s->revision != REVISION_MODERN) {
+        s->id = arena_text(s->memory, slice_of(id));
+    }
+    if (s->client->watcher.head && !x->document) {
+        s->client->watcher.head(s->client->watcher.context, x);
+    }
+}
+
+static void deliver(exchange *x, slice bytes, unsigned framing) {
+    message parsed = {.session = x->session,
+                      .carrier = x,
+                      .bytes = bytes,
+                      .framing = framing,
+                      .memory = arena_new()};
+    parsed.document = json_parse(parsed.memory, bytes);
+    // An error status may come with any body.
+    if (!is_success(x) && !json_get(parsed.document.value, "jsonrpc")) {
+        transcript_add(x->session, x, ENTRY_RECEIVED, bytes);
+        arena_free(parsed.memory);
+        return;
+    }
+    route_message(&parsed);
+}
+
+static void take_endpoint(exchange *x, slice data) {
+    session *s = x->session;
+    const char *url = url_resolve(s->memory, x->url, arena_text(s->memory, slice_trim(data)));
+    transcript_add(
+        s, x, ENTRY_RECEIVED,
+        slice_of(arena_format(s->memory, "event: endpoint\ndata: %.*s", SLICE_ARG(data))));
+    if (url && url_same_origin(url, x->url)) {
+        s->post_url = url;
+    } else {
+        s->failure = url ? "its endpoint event names another origin, which is not contacted"
+                         : "its endpoint event holds no URI";
+    }
+}
+
+static void take_event(exchange *x, const sse_event *event, unsigned framing) {
+    enum { LONGEST_ID = 1024, IDS_KEPT = 1000 };
+    session *s = x->session;
+    if (s->client->watcher.event) {
+        s->client->watcher.event(s->client->watcher.context, x, event);
+    }
+    x->events++;
+    if (event->id.len && event->id.len < LONGEST_ID && x->events < IDS_KEPT) {
+        x->last_event_id = arena_text(x->memory, event->id);
+    }
+    x->retry_ms = event->retry >= 0 ? event->retry : x->retry_ms;
+    bool named = event->type.len && !slice_is(event->type, "message");
+    if (x == s->stream && slice_is(event->type, "endpoint") && !s->post_url && !s->failure) {
+        take_endpoint(x, event->data);
+    } else if (slice_trim(event->data).len &&
+               (!named || slice_contains(event->data, "\"jsonrpc\""))) {
+        deliver(x, event->data, framing);
+    }
+}
+
+static void on_event(void *context, const sse_event *event) {
+    take_event(context, event, 0);
+}
+
+static void on_unterminated_event(void *context, const sse_event *event) {
+    exchange *x = context;
+    x->session->client->unterminated = true;
+    take_event(x, event, FRAMING_UNTERMINATED);
+}
+
+void inbound_flush_events(exchange *x) {
+    if (x->streamed && slice_ends(slice_trim(buffer_slice(&x->sse.text)), "}")) {
+        arena *memory = arena_new();
+        slice held = buffer_slice(&x->sse.text);
+        bool whole = json_parse(memory, slice_from(held, slice_find(held, slice_of("{")))).value;
+        arena_free(memory);
+        if (whole) {
+            sse_flush(&x->sse, on_unterminated_event, x);
+        }
+    }
+}
+
+static bool looks_like_the_other(const exchange *x, slice start) {
+    return x->streamed ? slice_starts(start, "{")
+                       : slice_starts(start, "data:") || slice_starts(start, "event:") ||
+                             slice_starts(start, "id:");
+}
+
+size_t inbound_body(void *context, slice bytes) {
+    exchange *x = context;
+    x->session->heard_at = client_now(x->session->client);
+    if (!x->body.len && x->kind == SENT_REQUEST && is_success(x) &&
+        looks_like_the_other(x, bytes)) {
+        x->streamed = !x->streamed;
+        x->mislabelled = true;
+    }
+    if (!x->body.len) {
+        x->body = arena_copy(x->memory, slice_part(bytes, 0, BODY_KEPT));
+    }
+    if (!x->streamed) {
+        buffer_add(&x->partial, bytes);
+        return x->partial.len;
+    }
+    sse_feed(&x->sse, bytes, on_event, x);
+    if (x->session->client->unterminated) {
+        inbound_flush_events(x);
+    }
+    return sse_held(&x->sse);
+}
+
+static void drop_response(exchange *x) {
+    free_connection(x);
+    x->transfer = NULL;
+    buffer_free(&x->partial);
+    sse_free(&x->sse);
+    x->sse = (sse_parser){.comments = x->sse.comments, .stray_lines = x->sse.stray_lines};
+}
+
+void inbound_close(exchange *x, stream_state how) {
+    if (x->stream != STREAM_OPEN || !x->http_method || !x->transmitted) {
+        return;
+    }
+    if (x->transfer) {
+        http_abort(x->transfer);
+    }
+    drop_response(x);
+    x->stream = how;
+    const observer *watcher = &x->session->client->watcher;
+    if (watcher->stream_end && !x->document) {
+        watcher->stream_end(watcher->context, x);
+    }
+}
+
+void inbound_close_lingering(session *s, double time) {
+    for (size_t i = 0; i < s->exchange_count; i++) {
+        exchange *x = s->exchanges[i];
+        if (x->transfer && x->outcome == OUTCOME_ANSWERED && x->answered_at <= time) {
+            inbound_close(x, STREAM_LINGERED);
+        }
+    }
+}
+
+static bool follow_redirect(exchange *x) {
+    session *s = x->session;
+    const char *to = url_resolve(s->client->memory, x->url, exchange_header(x, "Location"));
+    if (x->repeats >= MOST_REDIRECTS || !url_same_origin(to, x->url)) {
+        return false;
+    }
+    // The endpoint has moved: later requests go straight there.
+    s->client->url = x->url == s->client->url ? to : s->client->url;
+    s->url = x->url == s->url ? to : s->url;
+    s->post_url = x->url == s->post_url ? to : s->post_url;
+    x->url = to;
+    drop_response(x);
+    outbound_http_again(x);
+    return true;
+}
+
+static double retry_after(const exchange *x) {
+    const char *value = exchange_header(x, "Retry-After");
+    char *end = NULL;
+    double seconds = value ? strtod(value, &end) : 0;
+    if (value && *end) {
+        seconds = difftime(curl_getdate(value, NULL), time(NULL));
+    }
+    return fmax(seconds, first_backoff * pow(2, fmin(x->repeats, 4)));
+}
+
+static bool honour_rate_limit(exchange *x) {
+    client *owner = x->session->client;
+    double wait = retry_after(x);
+    double again = client_now(owner) + wait;
+    if (again - x->sent_at > owner->target->timeout) {
+        loop_halt(owner->events,
+                  "the server limits our rate (status 429) and asks for a wait of %g s more, past "
+                  "--timeout; raise --timeout or lower --jobs",
+                  wait);
+        return false;
+    }
+    drop_response(x);
+    owner->paused_until = fmax(owner->paused_until, again);
+    x->repeat_at = x->clock_start = again;
+    return true;
+}
+
+// True when the request goes out again, so that this end is not the exchange's.
+static bool repeat(exchange *x, http_end how) {
+    if (how == HTTP_STALE && x->repeats == 0) {
+        // An idle close cannot be told from a crash; a crash shows again on a new connection.
+        transcript_add(x->session, x, ENTRY_EVENT,
+                       slice_of("a reused connection closed without an answer"));
+        drop_response(x);
+        outbound_http_again(x);
+        return true;
+    }
+    return ((x->status == 307 || x->status == 308) && follow_redirect(x)) ||
+           (x->status == 429 && honour_rate_limit(x));
+}
+
+static void take_body(exchange *x) {
+    slice body = buffer_slice(&x->partial);
+    x->body = arena_copy(x->memory, slice_part(body, 0, x->document ? DOCUMENT_KEPT : BODY_KEPT));
+    bool owes_message = x->session->channel == CHANNEL_HTTP && exchange_answers_due(x);
+    if (!x->document && body.len && (owes_message || slice_contains(body, "\"jsonrpc\""))) {
+        deliver(x, body, 0);
+    } else if (body.len) {
+        transcript_add(x->session, x, ENTRY_RECEIVED, body);
+    }
+}
+
+static bool may_resume(const exchange *x) {
+    const session *s = x->session;
+    return x->outcome == OUTCOME_OPEN && x->kind == SENT_REQUEST && x->streamed &&
+           x->last_event_id && s->channel == CHANNEL_HTTP && s->revision != REVISION_MODERN &&
+           x->repeats < MOST_RESUMPTIONS;
+}
+
+void inbound_end(void *context, http_end how, const char *cause) {
+    exchange *x = context;
+    session *s = x->session;
+    free_connection(x);
+    x->transfer = NULL;
+    if (repeat(x, how)) {
+        return;
+    }
+    if (how == HTTP_COMPLETE && x->streamed) {
+        inbound_flush_events(x);
+    } else if (how == HTTP_COMPLETE) {
+        take_body(x);
+    } else {
+        transcript_add(s, x, ENTRY_EVENT, slice_of(cause));
+    }
+    x->unreachable = how == HTTP_UNREACHABLE;
+    inbound_close(x, how == HTTP_COMPLETE ? STREAM_COMPLETE : STREAM_BROKEN);
+    if (x == s->stream) {
+        route_channel_end(s, how == HTTP_COMPLETE ? "the event stream ended" : cause);
+    } else if (may_resume(x)) {
+        x->resumed = true;
+        x->repeat_at = client_now(s->client) + fmax((double)x->retry_ms / 1000, 0.001);
+    } else if (how != HTTP_COMPLETE) {
+        exchange_settle(x, OUTCOME_DROPPED, cause);
+    } else if (s->channel != CHANNEL_SSE || !is_success(x) || !exchange_answers_due(x)) {
+        exchange_settle(x,
+                        x->answers        ? OUTCOME_ANSWERED
+                        : x->seen.garbled ? OUTCOME_GARBLED
+                                          : OUTCOME_ENDED,
+                        NULL);
+    }
+}

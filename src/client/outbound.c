@@ -1,0 +1,324 @@
+// The send path.
+#include "client/gate.h"
+#include "client/inbound.h"
+#include "client/mirroring.h"
+#include "transport/url.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { REMEMBERED = 256, DEFAULT_CONNECTIONS = 48 };
+// A burst of connections overflows a small listen queue, which costs a second each. A request
+// that has taken this long has been accepted.
+static const double burst_seconds = 0.01;
+
+static bool is_legal_id(const cJSON *id) {
+    return cJSON_IsString(id) ||
+           (json_is_integer(id) && fabs(id->valuedouble) <= JSON_MAX_SAFE_INTEGER &&
+            !strpbrk(id->valuestring, ".eE") && !text_is(id->valuestring, "-0"));
+}
+
+static sent_kind kind_of(const exchange *x, const json_document *document) {
+    bool one_line = x->session->channel != CHANNEL_STDIO ||
+                    slice_find(x->bytes, slice_of("\n")) >= x->bytes.len - 1;
+    if (document->flaws || !one_line) {
+        return SENT_MALFORMED;
+    }
+    if (cJSON_IsArray(x->sent)) {
+        return json_first(x->sent) ? SENT_BATCH : SENT_MALFORMED;
+    }
+    bool replies = json_get(x->sent, "result") || json_get(x->sent, "error");
+    if (!text_is(json_get_text(x->sent, "jsonrpc"), "2.0") || replies == (x->method != NULL) ||
+        (x->params && !cJSON_IsObject(x->params)) || (x->id && !replies && !is_legal_id(x->id))) {
+        return SENT_MALFORMED;
+    }
+    return replies ? SENT_REPLY : x->id ? SENT_REQUEST : SENT_NOTIFICATION;
+}
+
+// What was sent is read back from the bytes, so no caller can misstate it.
+static json_document read_back(exchange *x, const request *r) {
+    if (!r->raw.data && !r->body) {
+        x->kind = SENT_BARE;
+        return (json_document){0};
+    }
+    x->bytes =
+        r->raw.data ? arena_copy(x->memory, r->raw) : slice_of(json_print(x->memory, r->body));
+    json_document document = json_parse(x->memory, x->bytes);
+    x->sent = document.value;
+    x->id = json_get(x->sent, "id");
+    x->id_hash = json_hash(x->id);
+    x->method = json_get_text(x->sent, "method");
+    x->params = json_get(x->sent, "params");
+    x->meta = json_get(x->params, "_meta");
+    x->kind = kind_of(x, &document);
+    return document;
+}
+
+static void override_headers(exchange *x, const header_list *changes) {
+    for (size_t i = 0; i < changes->count; i++) {
+        headers_remove(&x->headers, changes->items[i].name);
+    }
+    for (size_t i = 0; i < changes->count; i++) {
+        const header *field = &changes->items[i];
+        if (field->value) {
+            LIST_ADD(x->memory, x->headers,
+                     (header){arena_text(x->memory, slice_of(field->name)),
+                              arena_text(x->memory, slice_of(field->value))});
+        }
+    }
+}
+
+// False when the request would leave the origin that the user named.
+static bool address(exchange *x, const request *r) {
+    session *s = x->session;
+    const char *home = s->url ? s->url : s->client->url;
+    x->http_method = arena_text(x->memory, slice_of(r->http_method ? r->http_method : "POST"));
+    x->url = r->url                                ? arena_text(x->memory, slice_of(r->url))
+             : s->post_url && x->kind != SENT_BARE ? s->post_url
+                                                   : home;
+    x->headers = mirroring_headers(x);
+    if (!r->anonymous) {
+        override_headers(x, &s->client->target->headers);
+    }
+    override_headers(x, &r->headers);
+    if (x->kind == SENT_REQUEST && s->revision == REVISION_MODERN) {
+        x->agreement = mirroring_agreement(x);
+    }
+    return !r->url || url_same_origin(r->url, home) || (r->document && r->anonymous);
+}
+
+static bool is_off_era(const exchange *x) {
+    const session *s = x->session;
+    const char *version = json_get_text(x->meta, META_VERSION);
+    if (s->revision != REVISION_MODERN) {
+        const char *named = headers_get(&x->headers, HEADER_VERSION);
+        return version || (named && !text_is(named, revision_name(s->revision)));
+    }
+    if (s->channel == CHANNEL_STDIO && (x->kind == SENT_NOTIFICATION || x->kind == SENT_REPLY)) {
+        return false;
+    }
+    return !version || revision_parse(slice_of(version)) < REVISION_MODERN ||
+           text_is(x->method, "initialize") || x->kind != SENT_REQUEST ||
+           (s->channel == CHANNEL_HTTP &&
+            !slice_is(header_trim(slice_of(headers_get(&x->headers, HEADER_VERSION))), version));
+}
+
+static void forget_old(session *s) {
+    size_t kept = 0;
+    for (size_t i = 0; i < s->exchange_count; i++) {
+        exchange *old = s->exchanges[i];
+        bool subscribed = old->outcome == OUTCOME_OPEN && old->seen.acknowledged;
+        if (i + REMEMBERED < s->exchange_count && old->released && !old->transfer && !subscribed &&
+            old != s->last_answered) {
+            s->forgot_unanswered |= old->answers == 0 && old->kind != SENT_REPLY &&
+                                    old->kind != SENT_NOTIFICATION && old->kind != SENT_BARE;
+            exchange_free(old);
+        } else {
+            s->exchanges[kept++] = old;
+        }
+    }
+    s->exchange_count = kept;
+}
+
+static void enlist(session *s, exchange *x) {
+    if (s->exchange_count == s->exchange_capacity) {
+        forget_old(s);
+        s->exchange_capacity = s->exchange_count + s->exchange_count / 4 + 16;
+        s->exchanges = memory_resize(s->exchanges, s->exchange_capacity * sizeof(exchange *));
+    }
+    s->exchanges[s->exchange_count++] = x;
+}
+
+static size_t oldest_in_burst(const client *owner) {
+    size_t oldest = 0;
+    for (size_t i = 1; i < CLIENT_BURST; i++) {
+        oldest = owner->burst[i].at < owner->burst[oldest].at ? i : oldest;
+    }
+    return oldest;
+}
+
+static bool has_free_connection(void *context) {
+    const client *owner = context;
+    return owner->connections < (owner->target->jobs ? owner->target->jobs : DEFAULT_CONNECTIONS);
+}
+
+static bool burst_has_room(void *context) {
+    const client *owner = context;
+    return !owner->burst[oldest_in_burst(owner)].sent;
+}
+
+static void await_http_turn(client *owner) {
+    // The limit gives way after a while, as the holder may be waiting for this very message.
+    double patience = client_now(owner) + owner->target->timeout / 2;
+    while (!loop_halted(owner->events)) {
+        double now = client_now(owner);
+        double burst_end = owner->burst[oldest_in_burst(owner)].at + burst_seconds;
+        if (now < owner->paused_until) {
+            loop_wait(owner->events, NULL, NULL, owner->paused_until);
+        } else if (!owner->unpaced && now < patience && !has_free_connection(owner)) {
+            loop_wait(owner->events, has_free_connection, owner, patience);
+        } else if (!owner->unpaced && now < burst_end && !burst_has_room(owner)) {
+            loop_wait(owner->events, burst_has_room, owner, burst_end);
+        } else {
+            return;
+        }
+    }
+}
+
+static void transcribe_head(exchange *x, const http_request *sent) {
+    buffer head = {0};
+    buffer_text(&head, sent->method);
+    buffer_byte(&head, ' ');
+    buffer_text(&head, sent->url);
+    for (size_t i = 0; i < sent->headers.count; i++) {
+        buffer_byte(&head, '\n');
+        buffer_text(&head, sent->headers.items[i].name);
+        buffer_text(&head, ": ");
+        buffer_text(&head, sent->headers.items[i].value);
+    }
+    transcript_add(x->session, x, ENTRY_SENT, buffer_slice(&head));
+    buffer_free(&head);
+}
+
+void outbound_http(exchange *x, bool new_connection) {
+    client *owner = x->session->client;
+    http_request sent = {x->http_method, x->url, x->headers, x->bytes, new_connection};
+    if (x->resumed && x->kind != SENT_BARE) {
+        exchange as_get = {.session = x->session, .memory = x->memory, .kind = SENT_BARE};
+        as_get.headers = mirroring_headers(&as_get);
+        override_headers(&as_get, &owner->target->headers);
+        LIST_ADD(x->memory, as_get.headers, (header){"Last-Event-ID", x->last_event_id});
+        sent = (http_request){.method = "GET", .url = x->url, .headers = as_get.headers};
+    }
+    transcribe_head(x, &sent);
+    if (sent.body.data) {
+        transcript_add(x->session, x, ENTRY_SENT, sent.body);
+    }
+    x->status = 0;
+    x->stream = STREAM_OPEN;
+    if (owner->http) {
+        x->transfer = http_start(owner->http, &sent,
+                                 (http_listener){inbound_head, inbound_body, inbound_end, x});
+        size_t slot = oldest_in_burst(owner);
+        owner->burst[slot].sent = x;
+        owner->burst[slot].at = client_now(owner);
+        owner->connections++;
+    }
+}
+
+void outbound_http_again(exchange *x) {
+    x->repeat_at = 0;
+    x->repeats++;
+    outbound_http(x, x->status == 0);
+}
+
+static void write_in_pieces(session *s, slice bytes, size_t pieces) {
+    client *owner = s->client;
+    double deadline = client_now(owner) + owner->target->timeout;
+    s->writing = true;
+    for (; pieces > 1; pieces--) {
+        size_t len = bytes.len / pieces;
+        // Cut inside a character where there is one.
+        for (size_t i = len; i < len + len / 2; i++) {
+            if ((unsigned char)bytes.data[i] >> 6U == 2) {
+                len = i;
+                break;
+            }
+        }
+        process_write(s->process, slice_part(bytes, 0, len));
+        bytes = slice_from(bytes, len);
+        process_await_read(s->process, deadline);
+    }
+    process_write(s->process, bytes);
+    s->writing = false;
+}
+
+static void write_line(session *s, exchange *x) {
+    transcript_add(s, x, ENTRY_SENT, x->bytes);
+    buffer_add(&s->held, x->bytes);
+    buffer_text(&s->held, slice_ends(x->bytes, "\n") ? "" : "\n");
+    if (x->held || s->writing || !s->process) {
+        return;
+    }
+    if (x->pieces > 1) {
+        write_in_pieces(s, buffer_finish(&s->held, x->memory), x->pieces);
+    }
+    process_write(s->process, buffer_slice(&s->held));
+    buffer_clear(&s->held);
+}
+
+static bool expects_nothing(const exchange *x) {
+    return x->session->channel == CHANNEL_STDIO && exchange_answers_due(x) == 0;
+}
+
+static void transmit(session *s, exchange *x, const request *r) {
+    s->client->requests++;
+    s->initialized |= text_is(x->method, "notifications/initialized");
+    s->subscribed |= text_is(x->method, "resources/subscribe");
+    if (session_is_shared(s)) {
+        s->disturbed |= x->invalid;
+        s->off_era |=
+            x->off_era && x->kind == SENT_REQUEST && (s->negotiated || !s->client_capabilities);
+    }
+    if (s->channel == CHANNEL_STDIO) {
+        write_line(s, x);
+    } else {
+        outbound_http(x, r->new_connection);
+    }
+    x->transmitted = true;
+    if (expects_nothing(x)) {
+        exchange_settle(x, OUTCOME_ENDED, NULL);
+    }
+}
+
+// The request that a cancellation names is no longer owed an answer.
+static void note_cancellation(session *s, const exchange *notice) {
+    const cJSON *id = json_get(notice->params, "requestId");
+    for (size_t i = 0; id && i < s->exchange_count; i++) {
+        exchange *named = s->exchanges[i];
+        if (named->outcome == OUTCOME_OPEN && json_equal(named->id, id)) {
+            named->cancelled = true;
+            named->cancelled_at = notice->sent_at;
+            exchange_settle(named, OUTCOME_ABANDONED, NULL);
+        }
+    }
+}
+
+exchange *session_send(session *s, const request *r) {
+    client *owner = s->client;
+    arena *memory = arena_new();
+    exchange *x = ARENA_NEW(memory, exchange);
+    *x = (exchange){.session = s,
+                    .memory = memory,
+                    .own_headers = r->headers.count > 0,
+                    .held = r->held,
+                    .pieces = r->pieces,
+                    .document = r->document,
+                    .retry_ms = -1};
+    json_document document = read_back(x, r);
+    bool at_home = s->channel == CHANNEL_STDIO ? x->kind != SENT_BARE : address(x, r);
+    x->invalid = r->invalid || x->kind == SENT_MALFORMED ||
+                 (x->kind == SENT_BATCH && s->revision != REVISION_2025_03_26);
+    x->off_era = is_off_era(x) || s->off_era;
+    if (s->channel != CHANNEL_STDIO && x->kind != SENT_REPLY) {
+        await_http_turn(owner);
+        inbound_close_lingering(s, client_now(owner) - LINGER_SECONDS);
+    }
+    enlist(s, x);
+    x->sent_at = x->clock_start = client_now(owner);
+    if (!at_home || !gate_admits(s->survey, x, &document)) {
+        exchange_settle(x, OUTCOME_BLOCKED,
+                        at_home ? "it could run a tool that may not run; allow it with --call"
+                                : "it does not go to the target");
+    } else if (loop_halted(owner->events) && !text_is(x->http_method, "DELETE")) {
+        exchange_settle(x, OUTCOME_ABANDONED, NULL);
+    } else if (s->ended) {
+        exchange_settle(x, OUTCOME_DROPPED, s->failure);
+    } else {
+        if (text_is(x->method, "notifications/cancelled")) {
+            note_cancellation(s, x);
+        }
+        transmit(s, x, r);
+    }
+    return x;
+}
