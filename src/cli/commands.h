@@ -1,4 +1,4 @@
-// One function per subcommand. argv[0] is the subcommand's name; each returns the exit status.
+// One function per subcommand. argv[1] is its first argument; each returns the exit status.
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 

@@ -1,5 +1,7 @@
 #include "cli/report_options.h"
 
+#include "cli/usage.h"
+
 #include <stdio.h>
 
 bool report_option(report_outputs *outputs, int code, const char *argument) {
@@ -23,5 +25,14 @@ bool report_option(report_outputs *outputs, int code, const char *argument) {
         }
     }
     outputs->paths[code - OPTION_FORMAT] = argument;
+    return true;
+}
+
+bool fail_on_option(verdict *fail_on, const char *argument) {
+    *fail_on = verdict_parse(slice_of(argument));
+    if (*fail_on != VERDICT_FAIL && *fail_on != VERDICT_WARN && *fail_on != VERDICT_UNTESTED) {
+        usage_error(NULL, "--fail-on takes fail, warn or untested");
+        return false;
+    }
     return true;
 }

@@ -34,5 +34,7 @@ enum { OPTION_FORMAT = 0x1000, OPTION_VERBOSE = OPTION_FORMAT + FORMAT_COUNT };
 // Takes one of these options. False for any other `code`; also false, after saying why, when two
 // reports would go to one place.
 bool report_option(report_outputs *outputs, int code, const char *argument);
+// Reads --fail-on. False, after saying why, for another word.
+bool fail_on_option(verdict *fail_on, const char *argument);
 
 #endif

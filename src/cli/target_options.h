@@ -1,0 +1,110 @@
+// The options that say which server to drive and how, for check, fuzz and replay.
+#ifndef CLI_TARGET_OPTIONS_H
+#define CLI_TARGET_OPTIONS_H
+
+#include "suite/check.h"
+
+#include <getopt.h>
+
+enum {
+    OPTION_BEARER_ENV = 0x2000,
+    OPTION_SERVER_CONFIG,
+    OPTION_SERVER,
+    OPTION_ENV,
+    OPTION_CWD,
+    OPTION_CACERT,
+    OPTION_CAPATH,
+    OPTION_KEY,
+    OPTION_NOPROXY,
+    OPTION_CALL,
+    OPTION_NO_CALL,
+    OPTION_NO_CALLS,
+    OPTION_CONFIG,
+    OPTION_TIMEOUT,
+    OPTION_START_TIMEOUT,
+    OPTION_JOBS,
+};
+
+// A leading - makes getopt_long return each operand in its place, as option 1.
+#define TARGET_SHORT_OPTIONS "-hH:E:x:k"
+// clang-format off
+#define TARGET_OPTIONS                                                                             \
+    {"header", required_argument, NULL, 'H'},                                                      \
+    {"bearer-env", required_argument, NULL, OPTION_BEARER_ENV},                                    \
+    {"server-config", required_argument, NULL, OPTION_SERVER_CONFIG},                              \
+    {"server", required_argument, NULL, OPTION_SERVER},                                            \
+    {"env", required_argument, NULL, OPTION_ENV},                                                  \
+    {"cwd", required_argument, NULL, OPTION_CWD},                                                  \
+    {"cacert", required_argument, NULL, OPTION_CACERT},                                            \
+    {"capath", required_argument, NULL, OPTION_CAPATH},                                            \
+    {"cert", required_argument, NULL, 'E'},                                                        \
+    {"key", required_argument, NULL, OPTION_KEY},                                                  \
+    {"insecure", no_argument, NULL, 'k'},                                                          \
+    {"proxy", required_argument, NULL, 'x'},                                                       \
+    {"noproxy", required_argument, NULL, OPTION_NOPROXY},                                          \
+    {"call", required_argument, NULL, OPTION_CALL},                                                \
+    {"no-call", required_argument, NULL, OPTION_NO_CALL},                                          \
+    {"no-calls", no_argument, NULL, OPTION_NO_CALLS},                                              \
+    {"config", required_argument, NULL, OPTION_CONFIG},                                            \
+    {"timeout", required_argument, NULL, OPTION_TIMEOUT},                                          \
+    {"start-timeout", required_argument, NULL, OPTION_START_TIMEOUT},                              \
+    {"jobs", required_argument, NULL, OPTION_JOBS},                                                \
+    {"help", no_argument, NULL, 'h'}
+// clang-format on
+
+#define TARGET_HELP                                                                                \
+    "TARGET is one of:\n"                                                                          \
+    "  URL                     Streamable HTTP, or the old HTTP+SSE\n"                             \
+    "  -- COMMAND [ARG...]     stdio\n"                                                            \
+    "  URL -- COMMAND [ARG...] start the command, wait for the URL, test it, stop it\n"            \
+    "  --server-config FILE    an entry of the mcp.json that your client reads\n"                  \
+    "\n"                                                                                           \
+    "Reaching the server:\n"                                                                       \
+    "  --server NAME           which entry of --server-config\n"                                   \
+    "  --env NAME=VALUE        set a variable for the command\n"                                   \
+    "  --cwd DIR               run the command there\n"                                            \
+    "  -H, --header HEADER     send 'Name: value', or the lines of @FILE\n"                        \
+    "  --bearer-env VARIABLE   send the token in this environment variable\n"                      \
+    "  --cacert FILE           trust this certificate authority\n"                                 \
+    "  --capath DIR            trust the authorities in this folder\n"                             \
+    "  -E, --cert FILE         the client certificate\n"                                           \
+    "  --key FILE              its private key\n"                                                  \
+    "  -k, --insecure          do not verify the server's certificate\n"                           \
+    "  -x, --proxy URL         use this proxy\n"                                                   \
+    "  --noproxy HOSTS         but not for these hosts\n"                                          \
+    "  --timeout SECONDS       per exchange (default 10)\n"                                        \
+    "  --start-timeout SECONDS for the command's first answer (default 6 times --timeout)\n"       \
+    "  --jobs N                processes or connections at once\n"                                 \
+    "\n"                                                                                           \
+    "Tools (only those with readOnlyHint run, unless you name them):\n"                            \
+    "  --call TOOL             let this tool run; a glob\n"                                        \
+    "  --no-call TOOL          never run this tool; a glob\n"                                      \
+    "  --no-calls              run no tool\n"                                                      \
+    "  --config FILE           arguments, triggers and tokens; `conformance` is a preset\n"
+
+typedef struct {
+    arena *memory;
+    target target;
+    secrets *secrets;
+    cJSON *config;
+    const char *name; // of the target, without secrets; set by target_finish
+
+    const char *server_config, *server;
+    text_list operands; // before `--`, in order
+} target_options;
+
+target_options target_options_new(arena *memory);
+// Takes one result of getopt_long. Returns NULL, or what is wrong: "" when getopt_long has said so.
+const char *target_option(target_options *options, int code, const char *argument);
+// After the last option. `command` is what follows `--`. The last operand is taken as the URL if
+// it is one. Returns NULL, or what is wrong.
+const char *target_finish(target_options *options, char **command);
+// A number above 0 and at most `most`. Returns NULL, or what is wrong.
+const char *option_number(arena *memory, const char *name, const char *text, double most,
+                          double *value);
+// Adds a header that the user gave, as `Name: value`.
+const char *target_add_header(target_options *options, slice line);
+// Reads --server-config into the target.
+const char *target_read_server_config(target_options *options);
+
+#endif

@@ -1,0 +1,131 @@
+#include "client/mirroring.h"
+#include "suite/evidence.h"
+
+#include <string.h>
+
+enum { LONGEST_BODY = 4096, MOST_STEPS = 2 };
+
+typedef struct {
+    buffer text;
+    const secrets *known;
+    const session *on;
+} script;
+
+static void word(script *out, const char *before, slice bytes) {
+    buffer_text(&out->text, before);
+    secrets_write_shell_word(out->known, &out->text, bytes);
+}
+
+static void option(script *out, const char *name, const char *value) {
+    if (value) {
+        word(out, name, slice_of(value));
+    }
+}
+
+static void write_curl(script *out, const exchange *x, arena *memory) {
+    const target *to = out->on->client->target;
+    buffer_format(&out->text, "curl -sSi -m %g", to->timeout);
+    option(out, " -X ", x->kind == SENT_BARE ? x->http_method : NULL);
+    option(out, " ", x->url);
+    option(out, " --cacert ", to->http.cacert);
+    option(out, " --capath ", to->http.capath);
+    option(out, " --cert ", to->http.cert);
+    option(out, " --key ", to->http.key);
+    option(out, " --proxy ", to->http.proxy);
+    buffer_text(&out->text, to->http.insecure ? " -k" : "");
+    for (size_t i = 0; i < x->headers.count; i++) {
+        const header *field = &x->headers.items[i];
+        if (text_is(field->name, HEADER_SESSION) && text_is(field->value, out->on->id)) {
+            buffer_text(&out->text, " -H \"" HEADER_SESSION ": $session\"");
+        } else {
+            option(out, " -H ",
+                   arena_format(memory, *field->value ? "%s: %s" : "%s;%s", field->name,
+                                field->value));
+        }
+    }
+    if (x->bytes.data) {
+        word(out, " --data-raw ", x->bytes);
+    }
+}
+
+static void write_http(script *out, const exchange *const *steps, size_t count, arena *memory) {
+    const session *s = out->on;
+    if (s->id && steps[0] != s->opening) {
+        buffer_text(&out->text, "session=$(");
+        write_curl(out, s->opening, memory);
+        buffer_text(&out->text, " | tr -d '\\r' | sed -n 's/^mcp-session-id: *//Ip'); ");
+        exchange notice = {
+            .session = (session *)s,
+            .memory = memory,
+            .kind = SENT_NOTIFICATION,
+            .url = s->opening->url,
+            .bytes = slice_of("{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}")};
+        notice.headers = mirroring_headers(&notice);
+        for (size_t i = 0; i < s->client->target->headers.count; i++) {
+            LIST_ADD(memory, notice.headers, s->client->target->headers.items[i]);
+        }
+        write_curl(out, &notice, memory);
+        buffer_text(&out->text, " >/dev/null; ");
+    }
+    // Requests are independent, so the last one alone repeats the problem.
+    write_curl(out, steps[count - 1], memory);
+}
+
+static void write_pipe(script *out, const exchange *const *steps, size_t count) {
+    const session *s = out->on;
+    const launch *command = &s->client->target->command;
+    buffer_text(&out->text, "{ printf '%s\\n'");
+    if (s->opening && (count == 0 || s->opening->sent_at < steps[0]->sent_at)) {
+        word(out, " ", s->opening->bytes);
+        buffer_text(&out->text,
+                    s->initialized
+                        ? " '{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}'"
+                        : "");
+    }
+    for (size_t i = 0; i < count; i++) {
+        word(out, " ", steps[i]->bytes);
+    }
+    buffer_format(&out->text, "; sleep %.0f; } | ", ceil(s->startup) + 1);
+    option(out, "env -C ", command->directory);
+    for (size_t i = 0; i < command->environment.count; i++) {
+        option(out, i == 0 && !command->directory ? "env " : " ", command->environment.items[i]);
+    }
+    for (char **argument = command->argv; *argument; argument++) {
+        bool first =
+            argument == command->argv && !command->directory && !command->environment.count;
+        option(out, first ? "" : " ", *argument);
+    }
+}
+
+static bool fits_a_command(const exchange *x) {
+    size_t size = x->bytes.len;
+    for (size_t i = 0; i < x->headers.count; i++) {
+        size += strlen(x->headers.items[i].value);
+    }
+    return x->transmitted && size <= LONGEST_BODY &&
+           (!x->bytes.len || !memchr(x->bytes.data, 0, x->bytes.len));
+}
+
+const char *evidence_command(arena *memory, const secrets *known, const finding *what) {
+    const session *s = what->about ? what->about->session : what->session;
+    const exchange *steps[MOST_STEPS];
+    size_t count = 0;
+    if (what->control && what->control->session == s && fits_a_command(what->control)) {
+        steps[count++] = what->control;
+    }
+    if (what->about) {
+        steps[count++] = what->about;
+    }
+    // Without an exchange of its own, the offence follows the last one that was sent.
+    if (s && !what->about && s->exchange_count && !s->closing && s->startup > 0) {
+        steps[count++] = s->exchanges[s->exchange_count - 1];
+    }
+    if (!s || s->channel == CHANNEL_SSE || (count && !fits_a_command(steps[count - 1])) ||
+        (s->channel == CHANNEL_HTTP ? count == 0 : !s->process || (!count && !s->opening))) {
+        return NULL;
+    }
+    script out = {.known = known, .on = s};
+    s->channel == CHANNEL_HTTP ? write_http(&out, steps, count, memory)
+                               : write_pipe(&out, steps, count);
+    return buffer_finish(&out.text, memory).data;
+}

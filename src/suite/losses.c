@@ -1,0 +1,136 @@
+#include "suite/losses.h"
+
+// Time-outs that overlap are one wave.
+enum { MOST_WAVES = 6 };
+
+static const char unanswered_rule[] = "jsonrpc.response.sent";
+
+bool is_lost(const exchange *x) {
+    return x->outcome == OUTCOME_SILENT || x->outcome == OUTCOME_DROPPED;
+}
+
+static void count_wave(run *of, const exchange *x) {
+    if (x->outcome == OUTCOME_SILENT && x->sent_at >= of->losses.last_wave) {
+        of->losses.last_wave = client_now(of->client);
+        if (++of->losses.waves == MOST_WAVES) {
+            loop_halt(of->client->events,
+                      "the server left requests unanswered %d times, last %.80s; if it is only "
+                      "slow, raise --timeout",
+                      MOST_WAVES, x->method ? x->method : "an HTTP request");
+        }
+    }
+}
+
+// Keeps it from being released, as evidence.
+static void suspect(probe *p, exchange *x) {
+    const exchange *earlier = p->run->losses.first;
+    // What was tried alone, or was on the wire, shows the cause best.
+    if (!earlier || (!earlier->transmitted && x->transmitted) ||
+        (p->confirming && !p->run->losses.confirmed)) {
+        p->run->losses.first = x;
+        p->run->losses.confirmed = p->confirming;
+        for (size_t i = 0; i < p->sent.count; i++) {
+            p->sent.items[i] = p->sent.items[i] == x ? NULL : p->sent.items[i];
+        }
+    }
+}
+
+void losses_note(probe *p, exchange *x) {
+    const session *s = x->session;
+    count_wave(p->run, x);
+    if (x->outcome == OUTCOME_SILENT && exchange_runs_handler(x)) {
+        // No deadline is set, and a server may keep others waiting meanwhile.
+        p->run->losses.slow_handler = true;
+        probe_report(
+            p, x, unanswered_rule, x->seen.progressed ? GRADE_UNDECIDED : GRADE_DOUBTFUL,
+            "%s gets %s; if it is only slow, raise --timeout or leave it out with --no-call",
+            p->doing, exchange_describe(x, p->memory));
+        exchange_cancel(x);
+        p->needs_health_check = true;
+        return;
+    }
+    p->lost = p->needs_health_check = true;
+    bool never_started = s->process && s->startup == 0 && !p->confirming;
+    if (!never_started && !s->disturbed && x->kind != SENT_BARE) {
+        suspect(p, x);
+    }
+}
+
+static bool serves(const exchange *x) {
+    return (x->outcome == OUTCOME_ANSWERED || x->outcome == OUTCOME_GARBLED ||
+            x->outcome == OUTCOME_ENDED || x->outcome == OUTCOME_ABANDONED) &&
+           x->status < 500;
+}
+
+static const exchange *last_sent(const probe *p, const exchange *but) {
+    for (size_t i = p->sent.count; i-- > 0;) {
+        if (p->sent.items[i] && p->sent.items[i] != but && (p->sent.items[i]->invalid || i == 0)) {
+            return p->sent.items[i];
+        }
+    }
+    return NULL;
+}
+
+static void blame_http_server(probe *p, const exchange *ping) {
+    run *of = p->run;
+    bool gateway_only = ping->status >= 502 && ping->status <= 504;
+    if (!gateway_only && !(ping->outcome == OUTCOME_SILENT && of->losses.slow_handler)) {
+        p->control = of->losses.first ? of->losses.first : last_sent(p, ping);
+        probe_report(p, ping, unanswered_rule, GRADE_BROKEN,
+                     "the server stopped serving during \"%s\": a valid %s now gets %s", p->doing,
+                     ping->method, exchange_describe(ping, p->memory));
+    }
+    of->losses.explained = true;
+    loop_halt(of->client->events, "the server stopped serving: %s gets %s", ping->method,
+              exchange_describe(ping, p->memory));
+}
+
+void losses_check_health(probe *p) {
+    session *s = p->session;
+    if (s->closing || loop_halted(p->run->client->events) ||
+        (s->revision != REVISION_MODERN && !s->negotiated)) {
+        return;
+    }
+    request ping = probe_request(p, request_ping_method(s), NULL);
+    exchange *x = exchange_wait(probe_send(p, &ping));
+    if (s->channel == CHANNEL_HTTP && !serves(x) && x->outcome != OUTCOME_SILENT) {
+        ping = probe_request(p, request_ping_method(s), NULL);
+        ping.new_connection = true; // once may be chance
+        x = exchange_wait(probe_send(p, &ping));
+    }
+    if (serves(x) || loop_halted(p->run->client->events)) {
+        return;
+    }
+    count_wave(p->run, x);
+    if (s->channel == CHANNEL_HTTP || x->unreachable) {
+        blame_http_server(p, x);
+        return;
+    }
+    if (s->disturbed && last_sent(p, x) && last_sent(p, x)->invalid) {
+        p->control = last_sent(p, x);
+        probe_report(p, x, "advice.stdio.invalid-input-exits", GRADE_BROKEN,
+                     "after %s, a valid request gets %s", p->doing,
+                     exchange_describe(x, p->memory));
+        if (p->lane && x->outcome == OUTCOME_SILENT) {
+            p->lane->given_up = true; // each further case could cost a time-out
+        }
+    }
+    session_close(s);
+}
+
+void losses_conclude(run *of) {
+    const exchange *x = of->losses.first;
+    if (!x || of->losses.explained || loop_interrupted(of->client->events) ||
+        (x->outcome == OUTCOME_SILENT && of->losses.slow_handler && !of->losses.confirmed)) {
+        return;
+    }
+    const char *actual = exchange_describe(x, of->memory);
+    const char *text =
+        arena_format(of->memory, "a valid %.80s gets %s%s", x->method ? x->method : "message",
+                     actual, of->losses.confirmed ? "" : ", after other requests");
+    reporter_tell(&of->reporter, &(finding){.seen = {unanswered_rule, GRADE_BROKEN, NULL, text,
+                                                     "a response", actual},
+                                            .revision = x->session->revision,
+                                            .session = x->session,
+                                            .about = x});
+}

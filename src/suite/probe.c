@@ -1,0 +1,265 @@
+#include "suite/config.h"
+#include "suite/facts.h"
+#include "suite/losses.h"
+
+static const double shortest_quiet = 0.05;
+static const double longest_patience = 2;
+
+probe probe_outside(plan *of, const char *name) {
+    arena *memory = of->run->memory;
+    probe_kind *kind = ARENA_NEW(memory, probe_kind);
+    task *own = ARENA_NEW(memory, task);
+    kind->name = name;
+    own->kind = kind;
+    return (probe){.run = of->run,
+                   .plan = of,
+                   .task = own,
+                   .session = (session *)of->first,
+                   .memory = memory,
+                   .doing = name,
+                   .confirming = true};
+}
+
+static request vrequest(probe *p, const char *method, const char *params, va_list args) {
+    return request_new(p->session, p->memory, method,
+                       params ? json_vbuild(p->memory, params, args) : NULL);
+}
+
+request probe_request(probe *p, const char *method, const char *params, ...) {
+    va_list args;
+    va_start(args, params);
+    request made = vrequest(p, method, params, args);
+    va_end(args);
+    return made;
+}
+
+exchange *probe_send_on(probe *p, session *on, const request *r) {
+    exchange *x = session_send(on, r);
+    LIST_ADD(p->memory, p->sent, x);
+    p->needs_health_check |= x->invalid && !session_is_shared(on);
+    return x;
+}
+
+exchange *probe_send(probe *p, const request *r) {
+    return probe_send_on(p, p->session, r);
+}
+
+double probe_patience(const probe *p) {
+    return fmin(p->run->options->target.timeout, longest_patience + 2 * p->run->client->latency);
+}
+
+void probe_quiet(probe *p) {
+    client *owner = p->run->client;
+    loop_wait(owner->events, NULL, NULL,
+              client_now(owner) + shortest_quiet + fmin(owner->latency, longest_patience));
+}
+
+typedef struct {
+    const lane *in;
+    size_t windows;
+} parking;
+
+static bool window_passed(void *context) {
+    const parking *parked = context;
+    return parked->in->quiet_windows > parked->windows;
+}
+
+// Lets the lane go on, and comes back once it has been quiet.
+static void park(probe *p) {
+    if (!p->lane) {
+        probe_quiet(p);
+        return;
+    }
+    p->lane->active--;
+    loop_wait(p->run->client->events, window_passed, &(parking){p->lane, p->lane->quiet_windows},
+              NEVER);
+    p->lane->active++;
+}
+
+static void await_invalid(probe *p, exchange *x) {
+    session *s = x->session;
+    double usual = s->timeout;
+    s->timeout = s->startup > 0 ? probe_patience(p) : usual;
+    losses_check_health(p);
+    s->timeout = usual;
+    bool survived = !s->ended;
+    if (survived) {
+        probe_pass(p, "advice.stdio.invalid-input-exits");
+    }
+    // Replies overtake each other, so the ping's does not show that this one will never come.
+    if (x->outcome == OUTCOME_OPEN && probe_fence(p, s) && x->outcome == OUTCOME_OPEN) {
+        park(p);
+        if (x->kind == SENT_REQUEST) {
+            exchange_watch(x, NULL, x->sent_at + probe_patience(p) - client_now(s->client));
+        }
+    }
+    exchange_expire(x);
+    if (survived && x->outcome == OUTCOME_DROPPED) {
+        x->outcome = OUTCOME_SILENT; // later input ended the process
+    }
+    if (survived && x->kind != SENT_REQUEST && x->kind != SENT_NOTIFICATION) {
+        probe_report(p, x, "advice.stdio.invalid-input-unanswered",
+                     x->answers ? GRADE_HELD : GRADE_BROKEN, "%s gets no answer", p->doing);
+    }
+}
+
+exchange *probe_wait(probe *p, exchange *x) {
+    if (x->invalid && session_is_shared(x->session) && x->transmitted) {
+        await_invalid(p, x);
+        return x;
+    }
+    exchange_wait(x);
+    p->needs_health_check |= x->status >= 500;
+    if (is_lost(x) && !x->invalid) {
+        losses_note(p, x);
+    }
+    return x;
+}
+
+exchange *probe_ask(probe *p, const request *r) {
+    return probe_wait(p, probe_send(p, r));
+}
+
+exchange *probe_call(probe *p, const char *method, const char *params, ...) {
+    va_list args;
+    va_start(args, params);
+    request made = vrequest(p, method, params, args);
+    va_end(args);
+    return probe_ask(p, &made);
+}
+
+void probe_drop(probe *p, exchange *x) {
+    for (size_t i = p->sent.count; i-- > 0;) {
+        if (p->sent.items[i] == x) {
+            p->sent.items[i] = NULL;
+            p->control = p->control == x ? NULL : p->control;
+            exchange_release(x);
+            return;
+        }
+    }
+}
+
+bool probe_fence(probe *p, session *on) {
+    request ping = request_new(on, p->memory, request_ping_method(on), NULL);
+    return probe_wait(p, probe_send_on(p, on, &ping))->outcome == OUTCOME_ANSWERED;
+}
+
+bool probe_trigger_request(probe *p, const char *name, request *call) {
+    const cJSON *trigger = config_trigger(p->run->options->config, name);
+    const listed *tool = survey_tool(p->plan->survey, json_get_text(trigger, "tool"));
+    if (!tool || !tool->may_run) {
+        return false;
+    }
+    const cJSON *arguments = json_get(trigger, "arguments");
+    *call = probe_request(p, "tools/call", "{'name':%s,'arguments':%j}", tool->key,
+                          arguments ? arguments : json_new(p->memory, cJSON_Object));
+    return true;
+}
+
+exchange *probe_trigger(probe *p, const char *name) {
+    request call;
+    return probe_trigger_request(p, name, &call) ? probe_ask(p, &call) : NULL;
+}
+
+static void tell(probe *p, const exchange *x, observation seen) {
+    reporter_tell(&p->run->reporter, &(finding){.seen = seen,
+                                                .revision = p->plan->revision,
+                                                .session = p->session,
+                                                .about = x,
+                                                .control = p->control == x ? NULL : p->control,
+                                                .case_name = p->task->kind->name});
+}
+
+void probe_pass(probe *p, const char *rule) {
+    tell(p, NULL, (observation){.rule = rule, .grade = GRADE_HELD});
+}
+
+void probe_report(probe *p, const exchange *x, const char *rule, grade how, const char *format,
+                  ...) {
+    va_list args;
+    va_start(args, format);
+    tell(p, x,
+         (observation){
+             .rule = rule, .grade = how, .message = arena_vformat(p->memory, format, args)});
+    va_end(args);
+}
+
+void probe_skip(probe *p, const char *rule, const char *why) {
+    ledger_skip(p->run->ledger, rule, p->plan->revision, why);
+}
+
+bool probe_conclusive(const exchange *x) {
+    bool turned_away = x->status == 401 || x->status == 403 || x->status == 407 ||
+                       x->status == 413 || x->status == 429 ||
+                       (x->status >= 502 && x->status <= 504);
+    // An error without an integer code has been blamed already.
+    return !turned_away && !(x->error && !x->code) &&
+           (x->outcome == OUTCOME_ANSWERED || x->outcome == OUTCOME_ENDED ||
+            (x->outcome == OUTCOME_OPEN && (x->status || x->notifications.count)));
+}
+
+// The grade for a request that got no answer at all; GRADE_HELD stands for no verdict.
+static grade grade_of_loss(probe *p, const exchange *x, const char *id, grade otherwise) {
+    if (x->invalid) {
+        // The client broke a rule first. Only a readable request can still hope for its error.
+        return x->kind == SENT_REQUEST ? (otherwise < GRADE_DOUBTFUL ? otherwise : GRADE_DOUBTFUL)
+                                       : GRADE_HELD;
+    }
+    if (!p->confirming || (x->outcome == OUTCOME_SILENT && exchange_runs_handler(x)) ||
+        !x->transmitted) {
+        return GRADE_UNDECIDED;
+    }
+    p->run->losses.explained |=
+        finding_verdict(catalogue_find(p->run->options->rules, id), otherwise) == VERDICT_FAIL;
+    return otherwise;
+}
+
+bool probe_expect_or(probe *p, const exchange *x, const char *rule, bool held, grade otherwise,
+                     const char *expected) {
+    if (held && !is_lost(x) && x->outcome != OUTCOME_BLOCKED && x->outcome != OUTCOME_ABANDONED) {
+        probe_pass(p, rule);
+        return true;
+    }
+    // A server that fails every request now has not decided anything about this one.
+    if (x->status == 500 || (is_lost(x) && x->invalid && !session_is_shared(x->session))) {
+        losses_check_health(p);
+    }
+    grade how = loop_halted(p->run->client->events) && (x->status == 500 || is_lost(x))
+                    ? GRADE_UNDECIDED
+                : is_lost(x)          ? grade_of_loss(p, x, rule, otherwise)
+                : probe_conclusive(x) ? otherwise
+                                      : GRADE_UNDECIDED;
+    if (how == GRADE_HELD) {
+        probe_skip(p, rule, "the server does not answer invalid input, which it need not");
+        return false;
+    }
+    const char *actual = exchange_describe(x, p->memory);
+    tell(p, x,
+         (observation){.rule = rule,
+                       .grade = how,
+                       .message = arena_format(p->memory, "%s%s gets %s",
+                                               how == GRADE_UNDECIDED ? "inconclusive: " : "",
+                                               p->doing, actual),
+                       .expected = expected,
+                       .actual = actual});
+    return false;
+}
+
+bool probe_expect(probe *p, const exchange *x, const char *rule, bool held, const char *expected) {
+    return probe_expect_or(p, x, rule, held, GRADE_BROKEN, expected);
+}
+
+static void forward(void *context, const observation *seen) {
+    observation plain = *seen;
+    plain.at = NULL;
+    tell(context, NULL, plain);
+}
+
+judge probe_judge(probe *p) {
+    return (judge){
+        .memory = p->memory, .revision = p->plan->revision, .observe = forward, .context = p};
+}
+
+bool probe_has(const probe *p, const char *facts) {
+    return !facts_unmet(p->memory, p->plan->facts, facts);
+}

@@ -1,0 +1,113 @@
+// Cancels a slow call, and drops its connection.
+#include "suite/probes/probes.h"
+
+// A tool that took this long without being configured as slow will do.
+static const double slow_enough = 0.15;
+static const double too_slow = 1.5;
+static const double overrun = 1.25;
+
+typedef struct {
+    request call;
+    double seconds;
+} slow_call;
+
+static bool slow_request(probe *p, slow_call *slow) {
+    bool found = probe_trigger_request(p, "slow", &slow->call);
+    double latency = p->run->client->latency;
+    for (size_t i = 0; !found && i < p->plan->tools.count; i++) {
+        const tool_record *each = &p->plan->tools.items[i];
+        if (each->succeeded && each->progresses && each->seconds - latency > slow_enough &&
+            each->seconds < too_slow) {
+            slow->call = tool_request(p, each, each->arguments);
+            slow->seconds = each->seconds;
+            found = true;
+        }
+    }
+    if (found) {
+        request_meta(&slow->call, "progressToken",
+                     json_copy(p->memory, json_get(slow->call.body, "id")));
+    }
+    return found;
+}
+
+// What changes each time that a slow call runs to its end; NULL when not configured.
+static const cJSON *witness(probe *p) {
+    const exchange *x = probe_trigger(p, "slowFinished");
+    return x && exchange_succeeded(x) ? json_get(x->result, "content") : NULL;
+}
+
+// Interrupts the call a little way in, and waits until it would have ended.
+static exchange *interrupt(probe *p, slow_call *slow, void (*how)(exchange *)) {
+    client *owner = p->run->client;
+    slow_request(p, slow);
+    exchange *x = probe_send(p, &slow->call);
+    exchange_watch(x, exchange_has_notification, slow->seconds / 4);
+    if (x->outcome != OUTCOME_OPEN) {
+        return NULL;
+    }
+    how(x);
+    loop_wait(owner->events, NULL, NULL, x->sent_at + slow->seconds * overrun);
+    p->control = x;
+    p->doing = how == exchange_cancel ? "a request after a cancelled call"
+                                      : "a request after a dropped connection";
+    p->needs_health_check = true;
+    return probe_fence(p, p->session) ? x : NULL;
+}
+
+static void judge_cancelled(probe *p, const exchange *x, bool finished) {
+    if (p->session->channel == CHANNEL_HTTP && p->plan->revision == REVISION_MODERN) {
+        if (!finished) {
+            probe_pass(p, "cancel.stops-work");
+        }
+    } else if (x->error || (x->result && exchange_refused(x))) {
+        probe_report(p, x, "cancel.stops-work", GRADE_BROKEN,
+                     "a cancelled call is answered with %s", exchange_describe(x, p->memory));
+    } else {
+        // A server may ignore what it cannot cancel.
+        probe_report(p, x, "cancel.stops-work", x->result || finished ? GRADE_NOTE : GRADE_HELD,
+                     "a cancelled call runs to its end");
+    }
+}
+
+static void test_cancellation(probe *p) {
+    slow_call slow = {0};
+    if (!slow_request(p, &slow)) {
+        return;
+    }
+    const cJSON *at_start = witness(p);
+    if (slow.seconds == 0) {
+        const exchange *whole = probe_ask(p, &slow.call);
+        slow.seconds = exchange_succeeded(whole) ? whole->answered_at - whole->sent_at : 0;
+    }
+    const cJSON *before = witness(p);
+    // The witness counts only if a finished call changes it, and nothing else does.
+    bool witnessed = at_start && !json_equal(at_start, before) && json_equal(before, witness(p));
+    const exchange *x = slow.seconds > 0 ? interrupt(p, &slow, exchange_cancel) : NULL;
+    if (!x) {
+        return;
+    }
+    const cJSON *after = witness(p);
+    bool finished = witnessed && !json_equal(before, after);
+    judge_cancelled(p, x, finished);
+    if (witnessed) {
+        probe_report(p, x, "http.disconnect.cancels", finished ? GRADE_BROKEN : GRADE_HELD,
+                     "a call runs to its end although its response stream was closed");
+    }
+    if (p->session->channel == CHANNEL_HTTP && p->plan->revision != REVISION_MODERN &&
+        (x = interrupt(p, &slow, exchange_disconnect)) && witnessed) {
+        bool stopped = json_equal(after, witness(p));
+        if (stopped) { // it may only be late
+            loop_wait(p->run->client->events, NULL, NULL,
+                      client_now(p->run->client) + slow.seconds);
+            stopped = json_equal(after, witness(p));
+        }
+        probe_report(p, x, "http.disconnect.not-cancel", stopped ? GRADE_BROKEN : GRADE_HELD,
+                     "a call is abandoned when its connection drops");
+    }
+}
+
+const probe_kind cancellation_probes[] = {
+    {"a cancelled call", "cancel.stops-work http.disconnect.*", "tools", PLACE_LAST,
+     test_cancellation, NULL},
+    {0},
+};

@@ -1,0 +1,160 @@
+// Causes the configured changes, and looks at who is told.
+#include "suite/config.h"
+#include "suite/probes/probes.h"
+
+enum { RESOURCE_UPDATE = 3, CHANGE_KINDS };
+
+static const struct {
+    const char *trigger, *fact, *rule, *filter;
+} changes[CHANGE_KINDS] = {
+    {"toolsListChanged", "tools-change", "tools.list-changed.sent", "toolsListChanged"},
+    {"promptsListChanged", "prompts-change", "prompts.list-changed.sent", "promptsListChanged"},
+    {"resourcesListChanged", "resources-change", "resources.list-changed.sent",
+     "resourcesListChanged"},
+    {"resourceUpdated", "subscribe", "resources.updated.sent", "resourceSubscriptions"},
+};
+
+static size_t count_changes(plan *of) {
+    (void)of;
+    return CHANGE_KINDS;
+}
+
+typedef struct {
+    const size_t *count;
+    size_t before;
+} counter;
+
+static counter watch_count(const probe *p) {
+    const size_t *count = p->item == RESOURCE_UPDATE ? &p->session->resource_updates
+                                                     : &p->session->list_changes[p->item];
+    return (counter){count, *count};
+}
+
+static bool has_risen(void *context) {
+    const counter *watched = context;
+    return *watched->count > watched->before;
+}
+
+static const char *updated_uri(const probe *p) {
+    return json_get_text(config_trigger(p->run->options->config, "resourceUpdated"), "uri");
+}
+
+// Calls the trigger. If `announced`, waits for the notification and judges its absence.
+static bool cause_change(probe *p, const exchange *listening, bool announced) {
+    counter watched = watch_count(p);
+    const exchange *call = probe_trigger(p, changes[p->item].trigger);
+    if (!exchange_succeeded(call)) {
+        probe_expect_or(p, call, changes[p->item].rule, false, GRADE_UNDECIDED, NULL);
+        return false;
+    }
+    if (announced) {
+        client *owner = p->run->client;
+        bool came =
+            loop_wait(owner->events, has_risen, &watched, client_now(owner) + probe_patience(p));
+        p->control = listening;
+        probe_report(p, call, changes[p->item].rule,
+                     came                         ? GRADE_HELD
+                     : loop_halted(owner->events) ? GRADE_UNDECIDED
+                                                  : GRADE_BROKEN,
+                     "the trigger %s is followed by no notification within %.2g s",
+                     changes[p->item].trigger, probe_patience(p));
+    }
+    return probe_fence(p, p->session);
+}
+
+static cJSON *filter_for(probe *p, const char *uri) {
+    return p->item == RESOURCE_UPDATE ? json_build(p->memory, "{'resourceSubscriptions':[%s]}", uri)
+                                      : json_build(p->memory, "{%s:true}", changes[p->item].filter);
+}
+
+// Everything but the change at hand; for an update, another resource.
+static cJSON *bystander_filter(probe *p) {
+    cJSON *filter = full_filter(p);
+    json_set(p->memory, filter, changes[p->item].filter, NULL);
+    const listing *resources = &p->plan->survey->lists[LIST_RESOURCES];
+    for (size_t i = 0; p->item == RESOURCE_UPDATE && i < resources->entries.count; i++) {
+        if (!text_starts(updated_uri(p), resources->entries.items[i]->key)) {
+            return filter_for(p, resources->entries.items[i]->key);
+        }
+    }
+    return filter;
+}
+
+static void test_modern_change(probe *p) {
+    exchange *cancelled =
+        p->session->process ? subscribe(p, filter_for(p, updated_uri(p)), NULL) : NULL;
+    if (cancelled) {
+        exchange_cancel(cancelled);
+        probe_fence(p, p->session);
+    }
+    subscribe(p, bystander_filter(p), NULL);
+    exchange *wanted = subscribe(p, filter_for(p, updated_uri(p)), NULL);
+    const cJSON *granted = wanted->notifications.count
+                               ? json_at(wanted->notifications.items[0], "/params/notifications")
+                               : NULL;
+    const cJSON *grant = json_get(granted, changes[p->item].filter);
+    size_t delivered = cancelled ? cancelled->notifications.count : 0;
+    if (!cause_change(p, wanted, cJSON_IsTrue(grant) || json_first(grant)) || !cancelled) {
+        return;
+    }
+    probe_report(
+        p, cancelled, "stdio.cancel.silence",
+        cancelled->notifications.count > delivered &&
+                !text_is(json_get_text(
+                             cancelled->notifications.items[cancelled->notifications.count - 1],
+                             "method"),
+                         "notifications/cancelled")
+            ? GRADE_BROKEN
+            : GRADE_HELD,
+        "a cancelled subscription delivers a change that was made after the cancellation had been "
+        "read");
+}
+
+static void test_legacy_update(probe *p, bool can_hear) {
+    if (!probe_call(p, "resources/subscribe", "{'uri':%s}", updated_uri(p))->result ||
+        !cause_change(p, NULL, can_hear)) {
+        return;
+    }
+    p->control = probe_call(p, "resources/unsubscribe", "{'uri':%s}", updated_uri(p));
+    counter watched = watch_count(p);
+    if (p->control->result && can_hear && cause_change(p, NULL, false)) {
+        probe_quiet(p);
+        probe_report(p, NULL, "resources.subscribe.updates-only-after",
+                     has_risen(&watched) ? GRADE_BROKEN : GRADE_HELD,
+                     "an update is sent for a change made after resources/unsubscribe");
+    }
+}
+
+static void test_legacy_change(probe *p) {
+    bool can_hear = true;
+    if (p->session->channel == CHANNEL_HTTP) {
+        request get = request_bare(p->memory, "GET");
+        exchange *stream = probe_send(p, &get);
+        // Some servers hold the head back until they have something to send.
+        can_hear = !exchange_watch(stream, exchange_has_head, probe_patience(p) / 4) ||
+                   stream->outcome == OUTCOME_OPEN;
+        can_hear &= p->session->id != NULL;
+    }
+    if (p->item == RESOURCE_UPDATE) {
+        test_legacy_update(p, can_hear);
+    } else {
+        cause_change(p, NULL, can_hear && probe_has(p, changes[p->item].fact));
+    }
+}
+
+static void test_change(probe *p) {
+    request unused;
+    if (!probe_trigger_request(p, changes[p->item].trigger, &unused)) {
+        return;
+    }
+    if (p->plan->revision != REVISION_MODERN) {
+        test_legacy_change(p);
+    } else if (p->plan->listens) {
+        test_modern_change(p);
+    }
+}
+
+const probe_kind change_probes[] = {
+    {"a configured change", "", "", PLACE_LAST, test_change, count_changes},
+    {0},
+};

@@ -1,0 +1,234 @@
+// Input rounds: answering, omitting, adding and spoiling the answers.
+#include "suite/probes/input.h"
+
+enum { MOST_ROUNDS = 8, TOOLS_WITH_BAD_ANSWERS = 2, LEGACY_TOOLS_RETRIED = 16 };
+
+void declare_capabilities(request *r) {
+    request_meta(r, META_CAPABILITIES, request_capabilities(r->memory, REVISION_MODERN, true));
+}
+
+request input_retry(probe *p, exchange *asked, answer_style style, const char *what) {
+    const char *name = json_get_text(asked->params, request_name_member(asked->method));
+    p->control = asked;
+    p->doing = arena_format(p->memory, "the retry of %.80s%s", name ? name : asked->method, what);
+    return answer_retry(p->session, p->memory, asked, style);
+}
+
+static exchange *follow_rounds(probe *p, exchange *x) {
+    for (int round = 0;
+         round < MOST_ROUNDS && exchange_needs_input(x) && request_name_member(x->method);
+         round++) {
+        request retry = input_retry(p, x, ANSWER_ACCEPT, " with its answers");
+        x = probe_ask(p, &retry);
+    }
+    return x;
+}
+
+exchange *ask_to_the_end(probe *p, request *r) {
+    if (p->plan->revision != REVISION_MODERN) {
+        return probe_ask(p, r);
+    }
+    declare_capabilities(r);
+    return follow_rounds(p, probe_ask(p, r));
+}
+
+static exchange *call_declaring(probe *p, const tool_record *record, cJSON *capabilities) {
+    request call = tool_request(p, record, record->arguments);
+    request_meta(&call, META_CAPABILITIES, capabilities);
+    return probe_ask(p, &call);
+}
+
+exchange *input_start(probe *p, const tool_record *record) {
+    p->control = NULL;
+    exchange *x =
+        p->lost ? NULL
+                : call_declaring(p, record, request_capabilities(p->memory, REVISION_MODERN, true));
+    return x && exchange_needs_input(x) ? x : NULL;
+}
+
+static bool asks_for(const exchange *x, const char *method, const char *member) {
+    JSON_EACH (asked, json_get(x->result, "inputRequests")) {
+        if (text_is(json_get_text(asked, "method"), method) &&
+            (!member || json_get(json_get(asked, "params"), member))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The tool has just answered promptly, so here silence is a hang.
+static bool expect_served(probe *p, const exchange *x, const char *rule) {
+    if (x->outcome == OUTCOME_SILENT) {
+        probe_report(p, x, rule, GRADE_BROKEN, "%s gets %s", p->doing,
+                     exchange_describe(x, p->memory));
+        return false;
+    }
+    return probe_expect(p, x, rule, x->outcome == OUTCOME_ANSWERED, "any result or error");
+}
+
+static bool test_retry(probe *p, const tool_record *record, exchange *first) {
+    exchange *last = follow_rounds(p, first);
+    // Made-up form data or an unopened URL may fairly be refused.
+    bool made_up = asks_for(first, "elicitation/create", NULL) && !record->trigger;
+    if (exchange_needs_input(last)) {
+        bool stuck = !asks_for(last, "elicitation/create", "url") && !made_up &&
+                     json_equal(json_get(first->result, "inputRequests"),
+                                json_get(last->result, "inputRequests"));
+        probe_report(p, last, "mrtr.retry-accepted", stuck ? GRADE_DOUBTFUL : GRADE_UNDECIDED,
+                     "%s asks for the same input %d times over", p->doing, MOST_ROUNDS);
+        return false;
+    }
+    return probe_expect_or(p, last, "mrtr.retry-accepted", exchange_succeeded(last),
+                           last->result ? GRADE_UNDECIDED
+                           : made_up    ? GRADE_DOUBTFUL
+                                        : GRADE_BROKEN,
+                           "a result, or another round");
+}
+
+static void test_capabilities(probe *p, const tool_record *record) {
+    static const char *const partial[] = {"{'elicitation':{}}", "{'elicitation':{'url':{}}}",
+                                          "{'sampling':{}}"};
+    p->control = NULL;
+    for (size_t i = 0; i < COUNT(partial) && !p->lost; i++) {
+        call_declaring(p, record, json_build(p->memory, partial[i]));
+    }
+    exchange *x = call_declaring(p, record, json_build(p->memory, "{}"));
+    p->doing = arena_format(p->memory, "%s, which needs a client capability, with none declared",
+                            p->doing);
+    if (json_first(json_get(x->result, "inputRequests"))) {
+        return; // the judges have blamed that
+    }
+    probe_expect_or(p, x, "capability.client.not-assumed",
+                    x->code == ERROR_MISSING_CAPABILITY || (x->result && !exchange_refused(x)),
+                    x->result ? GRADE_DOUBTFUL : GRADE_BROKEN,
+                    "error -32021, or a result without that input");
+}
+
+static void test_altered_answers(probe *p, const tool_record *record) {
+    exchange *asked = input_start(p, record);
+    if (asked) {
+        request retry =
+            input_retry(p, asked, ANSWER_ACCEPT, " with an extra answer that was not asked for");
+        json_set_at(p->memory, retry.body, "/params/inputResponses/mcpassay_extra",
+                    json_build(p->memory, "{'action':'decline'}"));
+        exchange *x = probe_ask(p, &retry);
+        probe_expect(p, x, "mrtr.responses.extras-ignored", x->result && !exchange_refused(x),
+                     "the same as without it");
+    }
+    if ((asked = input_start(p, record))) {
+        request retry = input_retry(p, asked, ANSWER_ACCEPT, " without its answers");
+        request_param(&retry, "inputResponses", json_new(p->memory, cJSON_Object));
+        exchange *x = probe_ask(p, &retry);
+        probe_expect(p, x, "mrtr.responses.missing-asked-again", x->result && !exchange_refused(x),
+                     "the input requests again");
+    }
+}
+
+static void test_elicitation(probe *p, const tool_record *record, bool accepts) {
+    const cJSON *declined = NULL;
+    for (answer_style style = ANSWER_DECLINE; style <= ANSWER_CANCEL; style++) {
+        exchange *asked = input_start(p, record);
+        request retry = asked
+                            ? input_retry(p, asked, style,
+                                          style == ANSWER_DECLINE ? " with a declined elicitation"
+                                                                  : " with a cancelled elicitation")
+                            : (request){0};
+        exchange *x = asked ? probe_ask(p, &retry) : NULL;
+        if (!x || !expect_served(p, x, "elicitation.decline-handled")) {
+            return;
+        }
+        declined = declined ? declined : json_get(x->result, "content");
+    }
+    exchange *asked = accepts ? input_start(p, record) : NULL;
+    if (asked && !json_equal(answer_input_requests(p->memory, asked->result, ANSWER_MISFIT),
+                             answer_input_requests(p->memory, asked->result, ANSWER_ACCEPT))) {
+        request retry = input_retry(p, asked, ANSWER_MISFIT,
+                                    " with form data that breaks the requested schema");
+        exchange *x = probe_ask(p, &retry);
+        probe_expect(p, x, "elicitation.form.validates-answer",
+                     !exchange_succeeded(x) || json_equal(declined, json_get(x->result, "content")),
+                     "an error, isError or the form again");
+    }
+}
+
+void test_input_rounds(probe *p, tool_record *record, exchange *first) {
+    // The first round stays unanswered.
+    exchange *second = input_start(p, record);
+    p->control = first;
+    p->doing = "a request after an input round that was left unanswered";
+    if (!expect_served(p, probe_call(p, request_ping_method(p->session), NULL),
+                       "mrtr.no-retry-assumed") ||
+        !second) {
+        return;
+    }
+    bool accepts = record->asks_input = test_retry(p, record, second);
+    if (!json_first(json_get(first->result, "inputRequests"))) {
+        return;
+    }
+    test_capabilities(p, record);
+    if (accepts) {
+        test_altered_answers(p, record);
+    }
+    if (asks_for(first, "elicitation/create", NULL)) {
+        test_elicitation(p, record, accepts);
+    }
+}
+
+static void test_malformed_answers(probe *p) {
+    for (size_t i = 0, tried = 0;
+         i < p->plan->tools.count && tried < TOOLS_WITH_BAD_ANSWERS && !p->session->ended; i++) {
+        exchange *asked =
+            p->plan->tools.items[i].asks_input ? input_start(p, &p->plan->tools.items[i]) : NULL;
+        if (asked && json_first(json_get(asked->result, "inputRequests"))) {
+            request retry =
+                input_retry(p, asked, ANSWER_ACCEPT, " with inputResponses that are no object");
+            request_param(&retry, "inputResponses", json_string(p->memory, "malformed"));
+            retry.invalid = true;
+            exchange *x = probe_ask(p, &retry);
+            probe_expect(p, x, "mrtr.responses.validated", x->error, "an error");
+            tried++;
+        }
+    }
+}
+
+// A legacy server asks by sending requests, which the session answers in its current style.
+static void test_legacy_input(probe *p) {
+    session *capable = p->session;
+    for (size_t i = 0, tried = 0;
+         i < p->plan->tools.count && tried < LEGACY_TOOLS_RETRIED && !p->lost; i++) {
+        const tool_record *record = &p->plan->tools.items[i];
+        if (!record->asks_input || record->unanswered) {
+            continue;
+        }
+        size_t misfits = capable->misfits;
+        size_t asked = capable->server_requests;
+        request call = tool_request(p, record, record->arguments);
+        capable->answer_style = ANSWER_MISFIT;
+        exchange *x = probe_ask(p, &call);
+        tried += capable->server_requests > asked;
+        if (capable->misfits > misfits && record->succeeded) {
+            capable->answer_style = ANSWER_DECLINE;
+            call = tool_request(p, record, record->arguments);
+            const cJSON *declined = json_get(probe_ask(p, &call)->result, "content");
+            p->doing =
+                arena_format(p->memory, "%s whose form is answered against its schema", p->doing);
+            probe_expect(p, x, "elicitation.form.validates-answer",
+                         !exchange_succeeded(x) ||
+                             json_equal(declined, json_get(x->result, "content")),
+                         "an error or isError");
+        }
+        capable->answer_style = ANSWER_ACCEPT;
+        if (p->other &&
+            (capable->server_requests > asked || record->trigger)) { // it declared no capability
+            call = tool_request(p, record, record->arguments);
+            probe_wait(p, probe_send_on(p, p->other, &call));
+        }
+    }
+}
+
+const probe_kind input_probes[] = {
+    {"malformed inputResponses", "mrtr.responses.validated", "modern tools", PLACE_INVALID,
+     test_malformed_answers, NULL},
+    {"requests from the server", "", "!modern tools", PLACE_LAST, test_legacy_input, NULL},
+    {0},
+};

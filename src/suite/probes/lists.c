@@ -1,0 +1,311 @@
+// The four lists: that they are served, their pages, and that they depend on nothing.
+#include "suite/probes/probes.h"
+
+enum { ORDER_SAMPLES = 12, SHORT_LIST = 20 };
+
+static const struct {
+    const char *answered, *declared, *independent;
+} list_rules[LIST_KINDS] = {
+    {"tools.list.answered", "tools.capability-declared", "tools.list.connection-independent"},
+    {"prompts.list.answered", "prompts.capability-declared", "prompts.list.connection-independent"},
+    {"resources.list.answered", "resources.capability-declared",
+     "resources.list.connection-independent"},
+    {"resources.templates.answered", "resources.capability-declared", NULL},
+};
+
+static size_t count_lists(plan *of) {
+    (void)of;
+    return LIST_KINDS;
+}
+
+static const listing *surveyed(const probe *p) {
+    return &p->plan->survey->lists[p->item];
+}
+
+static const char *method_of(const probe *p) {
+    return list_kinds[p->item].method;
+}
+
+// The keys of a list as a sequence, and as a set.
+typedef struct {
+    uint64_t order, set;
+    bool known;
+} digest;
+
+static void digest_add(digest *into, const char *key) {
+    uint64_t hash = slice_hash(slice_of(key));
+    into->order = into->order * 1000003 + hash;
+    into->set += hash;
+}
+
+static digest digest_of(const listing *all, size_t first, size_t count) {
+    digest made = {.known = all->pages.count && !all->failed && !all->looped};
+    for (size_t i = first; i < first + count; i++) {
+        digest_add(&made, all->entries.items[i]->key);
+    }
+    return made;
+}
+
+static digest digest_of_page(const probe *p, const exchange *x) {
+    digest made = {.known = x->result != NULL};
+    JSON_EACH (entry, json_get(x->result, list_kinds[p->item].member)) {
+        if (json_get_text(entry, list_kinds[p->item].key)) {
+            digest_add(&made, json_get_text(entry, list_kinds[p->item].key));
+        }
+    }
+    return made;
+}
+
+static digest walk(probe *p, session *on, const cJSON *meta) {
+    arena *memory = arena_new();
+    listing all = listing_walk(on, memory, (list_kind)p->item, meta, true);
+    digest made = digest_of(&all, 0, all.entries.count);
+    if (all.failed) {
+        LIST_ADD(p->memory, p->sent, all.failed);
+        probe_wait(p, all.failed);
+    }
+    arena_free(memory);
+    return made;
+}
+
+static void test_undeclared(probe *p) {
+    exchange *x = probe_call(p, method_of(p), NULL);
+    p->doing = arena_format(p->memory, "%s, whose capability is not declared,", method_of(p));
+    if (json_first(json_get(x->result, list_kinds[p->item].member))) {
+        probe_expect(p, x, list_rules[p->item].declared, false,
+                     "an error, or the capability declared");
+    } else if (x->code == ERROR_METHOD_NOT_FOUND || x->result || x->error) {
+        probe_expect(p, x, "capability.server.gated-method", x->code == ERROR_METHOD_NOT_FOUND,
+                     "error -32601");
+    }
+}
+
+static void judge_names(probe *p, const listing *all) {
+    const cJSON **entries = arena_alloc(p->memory, all->entries.count * sizeof(cJSON *));
+    for (size_t i = 0; i < all->entries.count; i++) {
+        cJSON *entry = json_new(p->memory, cJSON_Object);
+        json_append(entry, list_kinds[p->item].key,
+                    json_string(p->memory, all->entries.items[i]->key));
+        entries[i] = entry;
+    }
+    judge by = probe_judge(p);
+    judge_listing(&by, method_of(p), entries, all->entries.count);
+}
+
+static void judge_pages(probe *p, const listing *all) {
+    if (all->failed) {
+        p->doing =
+            arena_format(p->memory, "%s with the cursor that the server just issued", method_of(p));
+        probe_expect(p, all->failed, "pagination.cursor-continues", false, "the next page");
+    } else if (all->looped) {
+        probe_report(p, NULL, "pagination.cursor-continues", GRADE_BROKEN,
+                     "%s gives a cursor a second time, so following its cursors never ends",
+                     method_of(p));
+    } else if (all->pages.count > 1 && !loop_halted(p->run->client->events)) {
+        probe_pass(p, "pagination.cursor-continues");
+    }
+    for (size_t i = 1; i < all->pages.count; i++) {
+        const char *first = all->pages.items[0].scope;
+        const char *scope = all->pages.items[i].scope;
+        if (text_among(first, "public private") && text_among(scope, "public private")) {
+            probe_report(p, NULL, "caching.scope-same-across-pages",
+                         text_is(first, scope) ? GRADE_HELD : GRADE_BROKEN,
+                         "page %zu of %s has the cacheScope %s, but the first page has %s", i + 1,
+                         method_of(p), scope, first);
+        }
+    }
+}
+
+static void test_listing(probe *p) {
+    listing all = *surveyed(p);
+    p->doing = method_of(p);
+    if (!all.pages.count && !all.failed) {
+        test_undeclared(p);
+        return;
+    }
+    if (p->confirming) {
+        all = listing_walk(p->session, p->memory, (list_kind)p->item, NULL, true);
+    }
+    if (all.failed) {
+        probe_wait(p, all.failed);
+    }
+    if (!all.pages.count) {
+        if (all.failed && survey_declares(p->session, (list_kind)p->item)) {
+            probe_expect(p, all.failed, list_rules[p->item].answered, false, "a result");
+        }
+        return;
+    }
+    probe_pass(p, list_rules[p->item].answered);
+    probe_pass(p, list_rules[p->item].declared);
+    judge_names(p, &all);
+    judge_pages(p, &all);
+}
+
+static exchange *ask_second_page(probe *p, bool new_connection) {
+    request again =
+        probe_request(p, method_of(p), "{'cursor':%s}", surveyed(p)->pages.items[1].cursor);
+    again.new_connection = new_connection;
+    return probe_ask(p, &again);
+}
+
+static void test_cursors(probe *p) {
+    const listing *all = surveyed(p);
+    if (!all->pages.count) {
+        return;
+    }
+    p->doing = arena_format(p->memory, "%s with a cursor that was never issued", method_of(p));
+    exchange *x = probe_call(p, method_of(p), "{'cursor':'mcpassay never issued this'}");
+    // A server with one page has no reason to read cursors.
+    if (all->pages.count > 1 || !x->result) {
+        probe_expect(p, x, "pagination.invalid-cursor", x->code == ERROR_INVALID_PARAMS,
+                     "error -32602");
+    }
+    if (all->pages.count < 2 || all->failed || all->looped || p->confirming) {
+        return;
+    }
+    digest before = digest_of(all, all->pages.items[1].first, all->pages.items[1].count);
+    x = ask_second_page(p, false);
+    bool same = x->result && digest_of_page(p, x).set == before.set;
+    p->doing = arena_format(p->memory, "%s with the same cursor again", method_of(p));
+    if (same || walk(p, p->session, NULL).order == digest_of(all, 0, all->entries.count).order) {
+        probe_expect(p, x, "pagination.cursor-stable", same, "the same page");
+    }
+}
+
+static void test_cursor_elsewhere(probe *p) {
+    if (surveyed(p)->pages.count < 2 || !p->other || !ask_second_page(p, false)->result) {
+        return;
+    }
+    p->session = p->other;
+    exchange *x = ask_second_page(p, true);
+    p->doing = arena_format(p->memory, "%s with a cursor from another %s", method_of(p),
+                            p->session->process ? "process"
+                            : p->session->url   ? "replica"
+                                                : "connection");
+    // A stdio server may key its cursors per process.
+    probe_expect_or(p, x, p->session->url ? "advice.replica.sticky" : "stateless.no-affinity",
+                    x->result, p->session->process ? GRADE_NOTE : GRADE_BROKEN, "the next page");
+}
+
+// Lists change with time, so only a difference that repeats is blamed on anything.
+static bool differ_repeatably(probe *p, digest here, session *there, const cJSON *meta,
+                              bool *known) {
+    digest other = walk(p, there, meta);
+    *known = here.known && other.known;
+    if (!*known || here.set == other.set) {
+        return false;
+    }
+    for (int round = 0; round < 2 && *known; round++) {
+        *known = walk(p, p->session, NULL).set == here.set && walk(p, there, meta).set == other.set;
+    }
+    return *known;
+}
+
+static bool changing_tool_ran(const probe *p) {
+    for (size_t i = 0; i < p->plan->tools.count; i++) {
+        const cJSON *tool = survey_entry(p->plan->survey, p->plan->tools.items[i].tool);
+        if (!p->plan->tools.items[i].trigger &&
+            !cJSON_IsTrue(json_at(tool, "/annotations/readOnlyHint"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void judge_order(probe *p, digest first, digest later, const exchange *x) {
+    if (p->item == LIST_TOOLS && first.known && later.known && first.set == later.set) {
+        probe_report(p, x, "tools.list.stable-order",
+                     first.order == later.order ? GRADE_HELD : GRADE_BROKEN,
+                     "tools/list gives the same tools in another order");
+    }
+}
+
+static void test_independence(probe *p) {
+    const char *rule = list_rules[p->item].independent;
+    const listing *all = surveyed(p);
+    if (!rule || !all->pages.count) {
+        return;
+    }
+    digest used = walk(p, p->session, NULL);
+    judge_order(p, digest_of(all, 0, all->entries.count), used, NULL);
+    bool known = false;
+    bool differs = p->other && differ_repeatably(p, used, p->other, NULL, &known);
+    if (!differs && known && p->session->channel == CHANNEL_HTTP && all->pages.count) {
+        // Requests share a pool of connections, so the first page is also asked on new ones.
+        size_t changed = 0;
+        digest first = digest_of(all, 0, all->pages.items[0].count);
+        for (size_t round = 0; round < 3 && changed == round; round++) {
+            request fresh = probe_request(p, method_of(p), NULL);
+            fresh.new_connection = true;
+            digest there = digest_of_page(p, probe_ask(p, &fresh));
+            changed += there.known && there.set != first.set;
+        }
+        differs = changed == 3 &&
+                  walk(p, p->session, NULL).set == digest_of(all, 0, all->entries.count).set;
+    }
+    if (known) {
+        probe_report(p, NULL, rule,
+                     !differs               ? GRADE_HELD
+                     : changing_tool_ran(p) ? GRADE_DOUBTFUL
+                                            : GRADE_BROKEN,
+                     "%s gives one set on a used %s and another on a second one, three times over",
+                     method_of(p), p->session->process ? "process" : "connection");
+    } else {
+        probe_report(p, NULL, rule, GRADE_UNDECIDED, "%s",
+                     p->other ? "the list keeps changing"
+                              : "it needs two processes of the server at once");
+    }
+}
+
+// A short list in random order often comes out the same twice.
+static void test_order(probe *p) {
+    const listing *all = &p->plan->survey->lists[LIST_TOOLS];
+    exchange *samples[ORDER_SAMPLES];
+    size_t count =
+        all->pages.count == 1 && all->entries.count > 1 && all->entries.count < SHORT_LIST
+            ? ORDER_SAMPLES
+            : 0;
+    for (size_t i = 0; i < count; i++) {
+        request again = probe_request(p, "tools/list", NULL);
+        samples[i] = probe_send(p, &again);
+        if (p->session->process) {
+            probe_wait(p, samples[i]);
+        }
+    }
+    for (size_t i = 0; i < count && !p->lost; i++) {
+        judge_order(p, digest_of(all, 0, all->entries.count),
+                    digest_of_page(p, probe_wait(p, samples[i])), samples[i]);
+    }
+}
+
+static void test_identity(probe *p) {
+    const listing *all = surveyed(p);
+    if (p->item != LIST_TOOLS && p->plan->survey->lists[LIST_TOOLS].pages.count) {
+        return;
+    }
+    const cJSON *meta = json_build(p->memory, "{'" META_CLIENT_INFO
+                                              "':{'name':'example-client','version':'9.9.9'}}");
+    bool known = false;
+    bool differs = all->pages.count && differ_repeatably(p, digest_of(all, 0, all->entries.count),
+                                                         p->session, meta, &known);
+    if (known) {
+        probe_report(p, NULL, "meta.client-info.no-influence", differs ? GRADE_BROKEN : GRADE_HELD,
+                     "%s gives another set to a client of another name, three times over",
+                     method_of(p));
+    }
+}
+
+const probe_kind list_probes[] = {
+    {"a list", "", "", PLACE_MAIN, test_listing, count_lists},
+    {"a list's cursors", "pagination.*", "", PLACE_MAIN, test_cursors, count_lists},
+    {"tools/list again", "tools.list.stable-order", "tools", PLACE_MAIN, test_order, NULL},
+    {"a list under another clientInfo", "meta.client-info.no-influence", "", PLACE_MAIN,
+     test_identity, count_lists},
+    {"a cursor elsewhere", "stateless.no-affinity advice.replica.*", "modern", PLACE_ALONE,
+     test_cursor_elsewhere, count_lists},
+    {"a list elsewhere",
+     "tools.list.connection-independent prompts.list.connection-independent "
+     "resources.list.connection-independent",
+     "", PLACE_ALONE, test_independence, count_lists},
+    {0},
+};

@@ -1,0 +1,42 @@
+// The tests that compute, and so cannot be case files.
+#ifndef SUITE_PROBES_PROBES_H
+#define SUITE_PROBES_PROBES_H
+
+#include "suite/probe.h"
+
+// Ends with NULL. Tasks of one place start in this order, after the cases.
+extern const probe_kind *const probe_files[];
+
+// Once all else has run: judges what era detection saw.
+void judge_openings(run *of);
+// Before the plans: sets the run's `guarded`.
+void auth_learn_protection(run *of);
+// Judges what needs no credentials when the server does not let us in.
+void auth_test_locked_server(run *of);
+// For a legacy-only server: what to change for 2026-07-28.
+void advise_migration(run *of);
+
+// Shared by the probes.
+
+#define MADE_UP_VERSION "2099-01-01"
+
+// The number of tools that are called, and the record of a per-tool task.
+size_t count_tools(plan *of);
+tool_record *probe_tool(const probe *p);
+request tool_request(probe *p, const tool_record *record, const cJSON *arguments);
+// Declares every client capability in a modern request.
+void declare_capabilities(request *r);
+// Asks with every client capability and answers each input round. Returns the last exchange.
+exchange *ask_to_the_end(probe *p, request *r);
+// The tests of a modern tool that asked for input in `first`.
+void test_input_rounds(probe *p, tool_record *record, exchange *first);
+// Sends subscriptions/listen for a filter and waits for the first message. `id` may be NULL.
+exchange *subscribe(probe *p, const cJSON *filter, const cJSON *id);
+// Every kind of notification, and the first listed resource.
+cJSON *full_filter(probe *p);
+// Up to `most` entries are used, evenly spread: how many, and the one of a per-entry task.
+size_t sample_size(const plan *of, list_kind kind, size_t most);
+listed *sample_entry(const probe *p, list_kind kind, size_t most);
+const char *swap_case(arena *memory, slice value);
+
+#endif

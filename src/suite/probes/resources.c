@@ -1,0 +1,135 @@
+// Reads resources: listed, configured, from templates, and ones that do not exist.
+#include "codec/base64.h"
+#include "codec/media_type.h"
+#include "codec/uri.h"
+#include "codec/uri_template.h"
+#include "suite/probes/probes.h"
+
+#include <string.h>
+
+enum { MOST_READ = 20 };
+
+static exchange *read_uri(probe *p, const char *uri) {
+    request read = probe_request(p, "resources/read", "{'uri':%s}", uri);
+    p->doing = arena_format(p->memory, "resources/read of %.200s", uri);
+    return ask_to_the_end(p, &read);
+}
+
+static size_t count_listed(plan *of) {
+    return sample_size(of, LIST_RESOURCES, MOST_READ);
+}
+
+static void test_listed(probe *p) {
+    const char *uri = sample_entry(p, LIST_RESOURCES, MOST_READ)->key;
+    exchange *x = uri_valid(slice_of(uri)) ? read_uri(p, uri) : NULL;
+    // The client may be meant to fetch a web address itself.
+    if (x && (x->result || !text_starts(uri, "http"))) {
+        probe_expect(p, x, "resources.read.listed-readable", x->result, "a result");
+    }
+}
+
+static bool template_could_match(const char *pattern, const char *uri) {
+    return strncmp(pattern, uri, strcspn(pattern, "{")) == 0;
+}
+
+static void judge_template_type(probe *p, listed *pattern, const exchange *x) {
+    const char *stated = json_get_text(survey_entry(p->plan->survey, pattern), "mimeType");
+    JSON_EACH (item, stated ? json_get(x->result, "contents") : NULL) {
+        const char *type = json_get_text(item, "mimeType");
+        if (type && json_equal(json_get(item, "uri"), json_get(x->params, "uri"))) {
+            probe_report(
+                p, x, "resources.templates.mime-type",
+                media_type_same(slice_of(stated), slice_of(type)) ? GRADE_HELD : GRADE_BROKEN,
+                "the template %.200s states the type %.80s, but one of its resources has %.80s",
+                pattern->key, stated, type);
+        }
+    }
+}
+
+static size_t count_templates(plan *of) {
+    return sample_size(of, LIST_TEMPLATES, MOST_READ);
+}
+
+static void test_template(probe *p) {
+    listed *pattern = sample_entry(p, LIST_TEMPLATES, MOST_READ);
+    const char *uri = uri_template_expand(p->memory, pattern->key, "1");
+    // A variable in a web address could make the server contact a host.
+    if (uri && uri_valid(slice_of(uri)) && !text_starts(uri, "http")) {
+        judge_template_type(p, pattern, read_uri(p, uri));
+    }
+}
+
+static void test_configured(probe *p) {
+    const listing *templates = &p->plan->survey->lists[LIST_TEMPLATES];
+    JSON_EACH (uri, json_get(p->run->options->config, "resources")) {
+        exchange *x = read_uri(p, json_text(uri));
+        listed *only = NULL;
+        size_t candidates = 0;
+        for (size_t i = 0; i < templates->entries.count; i++) {
+            if (template_could_match(templates->entries.items[i]->key, json_text(uri))) {
+                only = templates->entries.items[i];
+                candidates++;
+            }
+        }
+        if (candidates == 1) {
+            judge_template_type(p, only, x);
+        }
+    }
+}
+
+static bool judge_missing(probe *p, const exchange *x) {
+    const cJSON *contents = json_get(x->result, "contents");
+    if (p->plan->revision != REVISION_MODERN) {
+        probe_expect(p, x, "resources.read.not-found-legacy", x->code == ERROR_LEGACY_NOT_FOUND,
+                     "error -32002");
+    } else if (probe_expect(p, x, "resources.read.no-empty-for-missing",
+                            !cJSON_IsArray(contents) || json_first(contents), "error -32602")) {
+        probe_expect(p, x, "resources.read.not-found", x->code == ERROR_INVALID_PARAMS,
+                     "error -32602");
+    }
+    return x->error != NULL;
+}
+
+static void test_missing(probe *p) {
+    static const char missing[] = "mcpassay-none://example.invalid/nothing";
+    const listing *templates = &p->plan->survey->lists[LIST_TEMPLATES];
+    for (size_t i = 0; i < templates->entries.count; i++) {
+        if (template_could_match(templates->entries.items[i]->key, missing)) {
+            return;
+        }
+    }
+    p->doing = "resources/read of a resource that does not exist";
+    if (judge_missing(p, probe_call(p, "resources/read", "{'uri':%s}", missing))) {
+        p->doing = "resources/read of a text that is no URI";
+        exchange *x = probe_call(p, "resources/read", "{'uri':'mcpassay no uri'}");
+        probe_expect(p, x, "resources.read.validates-uri", x->error, "an error");
+    }
+}
+
+static void test_traversal(probe *p) {
+    const cJSON *outside = json_get(p->run->options->config, "outsideFile");
+    if (!outside) {
+        return;
+    }
+    exchange *x = read_uri(p, json_get_text(outside, "uri"));
+    bool reached = false;
+    JSON_EACH (item, json_get(x->result, "contents")) {
+        buffer bytes = {0};
+        buffer_text(&bytes, json_get_text(item, "text"));
+        base64_decode(&bytes, slice_of(json_get_text(item, "blob")));
+        reached |=
+            slice_contains(buffer_finish(&bytes, p->memory), json_get_text(outside, "contains"));
+    }
+    probe_expect(p, x, "resources.file.no-traversal", !reached,
+                 "an error, not the file outside the served tree");
+}
+
+const probe_kind resource_probes[] = {
+    {"a listed resource", "", "", PLACE_MAIN, test_listed, count_listed},
+    {"a resource of a template", "", "", PLACE_MAIN, test_template, count_templates},
+    {"a configured resource", "", "resources", PLACE_MAIN, test_configured, NULL},
+    {"a missing resource", "resources.read.*", "resources", PLACE_MAIN, test_missing, NULL},
+    {"a file outside the served tree", "resources.file.no-traversal", "resources", PLACE_MAIN,
+     test_traversal, NULL},
+    {0},
+};

@@ -1,0 +1,86 @@
+// The end of stdin: on a fresh process, on a used one, and with work and a subscription open.
+#include "suite/probes/probes.h"
+
+// So many that a server which does not drain loses some on every run.
+enum { PENDING_REQUESTS = 24 };
+static const double shortest_grace = 2;
+static const double children_grace = 0.5;
+
+static void close_input(probe *p, const char *when) {
+    session *s = p->session;
+    client *owner = p->run->client;
+    // A slow start tells of a slow or busy machine.
+    double startup = p->plan->first->startup;
+    double grace = fmin(owner->target->timeout, shortest_grace + 2 * startup) +
+                   (s->startup > 0 ? 0 : 4 * startup);
+    bool exited = session_await_exit(s, grace);
+    if (loop_halted(owner->events)) {
+        return;
+    }
+    probe_report(p, NULL,
+                 p->plan->revision == REVISION_MODERN ? "stdio.eof.exits"
+                                                      : "advice.stdio.eof-ignored",
+                 exited ? GRADE_HELD : GRADE_BROKEN,
+                 "%s, the process still runs %.1f s after its stdin was closed", when, grace);
+    if (exited) {
+        bool gone = loop_wait(owner->events, process_group_gone, s->process,
+                              client_now(owner) + children_grace + startup);
+        probe_report(p, NULL, "advice.stdio.children-left", gone ? GRADE_HELD : GRADE_BROKEN,
+                     "the server exits and leaves processes of its own running");
+    }
+    session_close(s);
+}
+
+static void test_fresh(probe *p) {
+    close_input(p, "before any request");
+}
+
+static void test_used(probe *p) {
+    close_input(p, "after use");
+}
+
+static request pending_request(probe *p) {
+    for (size_t i = 0; i < p->plan->tools.count; i++) {
+        const tool_record *each = &p->plan->tools.items[i];
+        const cJSON *tool = survey_entry(p->plan->survey, each->tool);
+        if (each->succeeded && !each->asks_input && !each->large &&
+            each->seconds < shortest_grace / 2 / PENDING_REQUESTS &&
+            cJSON_IsTrue(json_at(tool, "/annotations/readOnlyHint"))) {
+            return tool_request(p, each, each->arguments);
+        }
+    }
+    return probe_request(p, request_ping_method(p->session), NULL);
+}
+
+static void test_busy(probe *p) {
+    bool subscribed =
+        p->plan->listens && subscribe(p, full_filter(p), NULL)->outcome == OUTCOME_OPEN;
+    exchange *pending[PENDING_REQUESTS];
+    size_t count = (p->lane && p->lane->one_by_one) ||
+                           p->run->client->latency > shortest_grace / 2 / PENDING_REQUESTS
+                       ? 1
+                       : PENDING_REQUESTS;
+    for (size_t i = 0; i < count; i++) {
+        request made = pending_request(p);
+        made.held = i + 1 < count;
+        pending[i] = probe_send(p, &made);
+    }
+    close_input(p, subscribed ? "with a subscription open" : "after use");
+    for (size_t i = 0; i < count && p->session->garbled_at < 0; i++) {
+        if (pending[i]->outcome != OUTCOME_ABANDONED) {
+            probe_report(p, pending[i], "advice.stdio.eof-drops-pending",
+                         pending[i]->answers ? GRADE_HELD : GRADE_BROKEN,
+                         "the server exits at the end of stdin without answering requests that it "
+                         "had been sent");
+        }
+    }
+}
+
+const probe_kind shutdown_probes[] = {
+    {"the end of stdin on a fresh process", "stdio.eof.exits", "stdio", PLACE_NEW, test_fresh,
+     NULL},
+    {"the end of stdin after use", "stdio.eof.exits", "stdio", PLACE_END_SECOND, test_used, NULL},
+    {"the end of stdin with requests pending", "stdio.eof.exits advice.stdio.*", "stdio",
+     PLACE_END_MAIN, test_busy, NULL},
+    {0},
+};

@@ -1,0 +1,138 @@
+// Opens subscriptions. The monitors judge what they deliver.
+#include "suite/probes/probes.h"
+
+#define ACKNOWLEDGED "notifications/subscriptions/acknowledged"
+
+static bool is_acknowledged(void *x) {
+    return exchange_count(x, ACKNOWLEDGED) > 0;
+}
+
+cJSON *full_filter(probe *p) {
+    const listing *resources = &p->plan->survey->lists[LIST_RESOURCES];
+    return json_build(p->memory,
+                      "{'toolsListChanged':true,'promptsListChanged':true,'resourcesListChanged':"
+                      "true,'resourceSubscriptions':[%s]}",
+                      resources->entries.count ? resources->entries.items[0]->key
+                                               : "mcpassay-none://example.invalid/nothing");
+}
+
+exchange *subscribe(probe *p, const cJSON *filter, const cJSON *id) {
+    request listen = probe_request(p, "subscriptions/listen", "{'notifications':%j}", filter);
+    if (id) {
+        json_set(p->memory, listen.body, "id", json_copy(p->memory, id));
+    }
+    exchange *x = probe_send(p, &listen);
+    if (exchange_watch(x, exchange_has_notification, p->run->options->target.timeout)) {
+        exchange_watch(x, is_acknowledged, probe_patience(p));
+    }
+    return x;
+}
+
+static bool judge_opening(probe *p, exchange *x) {
+    if (x->notifications.count) {
+        probe_pass(p, "subscriptions.supported");
+        return is_acknowledged(x);
+    }
+    if (x->outcome == OUTCOME_OPEN && !loop_halted(p->run->client->events)) {
+        probe_report(p, x, "subscriptions.ack.first", GRADE_BROKEN,
+                     "subscriptions/listen gets no acknowledgment within %g s",
+                     p->run->options->target.timeout);
+    } else if (probe_wait(p, x)->result || !probe_has(p, "changes")) {
+        return false; // the monitors judge a result
+    } else {
+        // Any other error may be a refusal of this one subscription.
+        bool lacks_method = x->code == ERROR_METHOD_NOT_FOUND || x->status == 404;
+        probe_expect_or(p, x, "subscriptions.supported", false,
+                        lacks_method ? GRADE_BROKEN : GRADE_DOUBTFUL,
+                        "an acknowledgment, as changes are advertised");
+    }
+    return false;
+}
+
+// Not through probe_wait: a server that is busy with the subscription has not lost the request.
+static bool serves_meanwhile(probe *p, const exchange *listen) {
+    request ping = probe_request(p, request_ping_method(p->session), NULL);
+    exchange *x = exchange_wait(probe_send(p, &ping));
+    p->control = listen;
+    if (x->outcome != OUTCOME_SILENT) {
+        p->doing = "a request beside an open subscription";
+        return probe_expect(p, probe_wait(p, x), "stateless.interleaving",
+                            x->outcome == OUTCOME_ANSWERED, "a response");
+    }
+    probe_report(p, x, "stateless.interleaving", GRADE_BROKEN,
+                 "while a subscription is open, %s gets %s", x->method,
+                 exchange_describe(x, p->memory));
+    if (p->session->process) {
+        session_close(p->session);
+    }
+    return false;
+}
+
+static void test_subscriptions(probe *p) {
+    exchange *first = subscribe(p, full_filter(p), NULL);
+    if (!judge_opening(p, first) || !serves_meanwhile(p, first)) {
+        return;
+    }
+    p->plan->listens = true;
+    // Each asks for less than the first, under an id of another kind.
+    static const char *const narrower[][2] = {
+        {"{'toolsListChanged':true,'promptsListChanged':false}", "'listen-a'"},
+        {"{'promptsListChanged':true,'resourcesListChanged':true}", "0"},
+        {"{}", "'77'"},
+    };
+    for (size_t i = 0; i < COUNT(narrower); i++) {
+        bool was_open = first->outcome == OUTCOME_OPEN && !first->seen.closed;
+        exchange *x = subscribe(p, json_build(p->memory, narrower[i][0]),
+                                json_build(p->memory, narrower[i][1]));
+        if (i > 0 || !was_open || !probe_has(p, "tools-change")) {
+            continue; // one that grants nothing may be refused or closed at once
+        }
+        bool both_open = is_acknowledged(x) && probe_fence(p, p->session) &&
+                         first->outcome == OUTCOME_OPEN && !first->seen.closed;
+        probe_report(p, x, "subscriptions.concurrent", both_open ? GRADE_HELD : GRADE_BROKEN,
+                     "a second subscription %s",
+                     is_acknowledged(x)
+                         ? "ends the first"
+                         : arena_format(p->memory, "gets %s", exchange_describe(x, p->memory)));
+        if (!both_open) {
+            return;
+        }
+    }
+    exchange_cancel(first);
+    p->doing = "a request after a cancelled subscription";
+    probe_fence(p, p->session);
+}
+
+static void test_closure(probe *p) {
+    request trigger;
+    if (!p->plan->listens || !probe_trigger_request(p, "closeSubscriptions", &trigger)) {
+        return;
+    }
+    exchange *x = subscribe(p, full_filter(p), NULL);
+    if (!is_acknowledged(x) || !exchange_succeeded(p->control = probe_ask(p, &trigger))) {
+        return;
+    }
+    exchange_watch(x, NULL, probe_patience(p));
+    bool signalled = x->result || x->seen.closed;
+    if (p->session->channel == CHANNEL_STDIO) {
+        probe_report(p, x, "subscriptions.close.cancelled",
+                     signalled || p->session->ended ? GRADE_HELD : GRADE_BROKEN,
+                     "a subscription is ended with neither notifications/cancelled nor a result");
+    }
+    if (signalled) { // the texts disagree on which signal is due, so either will do
+        probe_pass(p, "subscriptions.close.result");
+    } else if (x->outcome != OUTCOME_OPEN && p->session->channel == CHANNEL_HTTP) {
+        probe_report(p, x, "subscriptions.close.result", GRADE_BROKEN,
+                     "a subscription's stream ends without a result");
+    }
+    if (signalled && !x->seen.closed) {
+        probe_pass(p, "cancel.server.only-subscriptions");
+    }
+}
+
+const probe_kind subscription_probes[] = {
+    {"subscriptions/listen", "", "modern", PLACE_ALONE, test_subscriptions, NULL},
+    {"the call that closes subscriptions", "subscriptions.close.*", "modern", PLACE_LAST,
+     test_closure, NULL},
+    {0},
+};

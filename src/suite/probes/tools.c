@@ -1,0 +1,289 @@
+// Calls every tool that may run. The monitors judge what comes back.
+#include "suite/facts.h"
+#include "suite/probes/probes.h"
+
+enum {
+    COUNTEREXAMPLES = 64,
+    SIMULTANEOUS_CALLS = 8,
+    TOOLS_CALLED_ALONE = 3,
+    LARGE_RESULT = 1 << 20
+};
+// A slower tool, or one with a large result, is called as few times as will do.
+static const double quick_seconds = 0.5;
+
+size_t count_tools(plan *of) {
+    return of->tools.count;
+}
+
+tool_record *probe_tool(const probe *p) {
+    return &p->plan->tools.items[p->item];
+}
+
+request tool_request(probe *p, const tool_record *record, const cJSON *arguments) {
+    p->doing = arena_format(p->memory, "a call of %.80s", record->tool->key);
+    return probe_request(p, "tools/call", "{'name':%s,'arguments':%j}", record->tool->key,
+                         arguments);
+}
+
+static const cJSON *input_schema(const probe *p, const tool_record *record) {
+    return json_get(survey_entry(p->plan->survey, record->tool), "inputSchema");
+}
+
+static bool is_quick(const probe *p, const tool_record *record) {
+    return !record->unanswered && !record->large &&
+           record->seconds < quick_seconds + p->run->client->latency;
+}
+
+static void call_plainly(probe *p, tool_record *record, const cJSON *arguments) {
+    request call = tool_request(p, record, arguments);
+    size_t server_requests = p->session->server_requests;
+    exchange *x = probe_ask(p, &call);
+    record->unanswered |= x->outcome == OUTCOME_SILENT;
+    record->seconds = x->answers ? x->answered_at - x->clock_start : record->seconds;
+    record->large |= x->response && x->log.items[x->response_line].full_len > LARGE_RESULT;
+    record->asks_input |= p->session->server_requests > server_requests;
+    if (!record->succeeded) {
+        record->succeeded = exchange_succeeded(x);
+        record->arguments = arguments;
+    }
+    if (x->result && exchange_refused(x)) {
+        probe_pass(p, "tools.call.failure-in-result");
+    }
+    probe_drop(p, x);
+}
+
+// A server may fairly fill in a declared default.
+static const char *required_argument(const cJSON *schema, const cJSON *arguments) {
+    JSON_EACH (name, json_get(schema, "required")) {
+        const cJSON *property = json_get(json_get(schema, "properties"), json_text(name));
+        if (json_get(arguments, json_text(name)) && !json_get(property, "default")) {
+            return json_text(name);
+        }
+    }
+    return NULL;
+}
+
+static void test_dialect(probe *p, const tool_record *record, const cJSON *schema,
+                         const cJSON *valid) {
+    if (!valid || schema_dialect_of(schema, SCHEMA_2020_12) != SCHEMA_2020_12 ||
+        !(slice_contains(record->tool->text, "\"prefixItems\"") ||
+          slice_contains(record->tool->text, "\"dependent") ||
+          slice_contains(record->tool->text, "\"unevaluated"))) {
+        return;
+    }
+    schema_counterexamples all = schema_just_invalid(p->memory, schema, valid, COUNTEREXAMPLES);
+    for (size_t i = 0; i < all.count; i++) {
+        const char *keyword = all.items[i].keyword;
+        if (text_among(keyword, "prefixItems dependentRequired dependentSchemas unevaluatedItems "
+                                "unevaluatedProperties")) {
+            request call = tool_request(p, record, all.items[i].value);
+            p->doing =
+                arena_format(p->memory, "%s with arguments that break its %s", p->doing, keyword);
+            exchange *x = probe_ask(p, &call);
+            // Coercing a type or dropping an extra is arguable; a missing member is not.
+            probe_expect_or(p, x, "jsonschema.supports-2020-12", !exchange_succeeded(x),
+                            text_starts(keyword, "dependent") ? GRADE_BROKEN : GRADE_DOUBTFUL,
+                            "an error or isError");
+        }
+    }
+}
+
+static void test_validation(probe *p, const tool_record *record, const cJSON *full) {
+    const cJSON *schema = input_schema(p, record);
+    const char *needed = required_argument(schema, record->arguments);
+    bool validates = true;
+    if (needed) {
+        cJSON *lacking = json_copy(p->memory, record->arguments);
+        json_set(p->memory, lacking, needed, NULL);
+        request call = tool_request(p, record, lacking);
+        p->doing =
+            arena_format(p->memory, "%s without its required argument %.80s", p->doing, needed);
+        exchange *x = probe_ask(p, &call);
+        // A refusal shows nothing unless the same call with the argument succeeds.
+        validates = (record->succeeded || exchange_succeeded(x)) &&
+                    probe_expect(p, x, "tools.call.validates-input", !exchange_succeeded(x),
+                                 "an error or isError");
+    } else if (record->succeeded) {
+        probe_skip(p, "tools.call.validates-input", "no tool that may run has a required argument");
+    }
+    if (validates && record->succeeded) {
+        test_dialect(p, record, schema, full);
+    }
+}
+
+// All arguments come first: the generated ones are small, where a default may mean a long wait.
+static void test_plain_calls(probe *p) {
+    tool_record *record = probe_tool(p);
+    const cJSON *least = record->arguments;
+    const cJSON *config = p->run->options->config;
+    bool configured = record->trigger ||
+                      json_get(json_get(json_get(config, "tools"), record->tool->key), "arguments");
+    const cJSON *full =
+        configured ? least
+                   : schema_example(p->run->memory, input_schema(p, record), SCHEMA_FULL, NULL);
+    if (!least) {
+        run_remark(p->run,
+                   "No arguments that fit the schema of %.80s were found; give some in --config.",
+                   record->tool->key);
+        return;
+    }
+    call_plainly(p, record, cJSON_IsObject(full) ? full : least);
+    if (is_quick(p, record) && !p->lost && cJSON_IsObject(full) && !json_equal(full, least)) {
+        call_plainly(p, record, least);
+    }
+    if (!record->unanswered && !p->lost) {
+        test_validation(p, record, full);
+    }
+}
+
+static exchange *call_with_features(probe *p, tool_record *record, bool numeric_token) {
+    request call = tool_request(p, record, record->arguments);
+    const cJSON *id = json_get(call.body, "id");
+    request_meta(&call, "progressToken",
+                 numeric_token ? json_copy(p->memory, id)
+                               : json_string(p->memory, id->valuestring));
+    if (p->plan->revision == REVISION_MODERN) {
+        request_meta(&call, META_LOG_LEVEL, json_string(p->memory, "debug"));
+        declare_capabilities(&call);
+    }
+    size_t logs = p->session->logs;
+    exchange *x = probe_ask(p, &call);
+    record->progresses |= exchange_count(x, "notifications/progress") > 0;
+    // On a shared channel a log names no request, so this may be a neighbour's.
+    record->logs |= session_is_shared(p->session) ? p->session->logs > logs
+                                                  : exchange_count(x, "notifications/message") > 0;
+    return x;
+}
+
+static void test_featured_calls(probe *p) {
+    tool_record *record = probe_tool(p);
+    if (!record->arguments || record->unanswered) {
+        return;
+    }
+    exchange *x = call_with_features(p, record, false);
+    if (exchange_needs_input(x) && p->plan->revision == REVISION_MODERN) {
+        test_input_rounds(p, record, x);
+        return;
+    }
+    probe_drop(p, x);
+    if (record->progresses && is_quick(p, record)) {
+        call_with_features(p, record, true);
+    }
+}
+
+static void set_level(probe *p, request *call, const char *level) {
+    if (p->plan->revision == REVISION_MODERN) {
+        request_meta(call, META_LOG_LEVEL, level ? json_string(p->memory, level) : NULL);
+    } else {
+        probe_call(p, "logging/setLevel", "{'level':%s}", level ? level : "debug");
+    }
+}
+
+// With nothing else in flight, each log has only one request that it can belong to.
+static void test_log_levels(probe *p) {
+    static const char *const levels[] = {"debug", "error", NULL};
+    size_t called = 0;
+    for (size_t i = 0; i < p->plan->tools.count && called < TOOLS_CALLED_ALONE && !p->lost; i++) {
+        const tool_record *record = &p->plan->tools.items[i];
+        size_t logs = p->session->logs;
+        for (size_t k = 0; k < COUNT(levels) && record->logs && is_quick(p, record) &&
+                           (k == 0 || p->session->logs > logs);
+             k++) {
+            request call = tool_request(p, record, record->arguments);
+            set_level(p, &call, levels[k]);
+            probe_drop(p, probe_ask(p, &call));
+            called += k == 1;
+        }
+    }
+}
+
+static const tool_record *quick_success(const probe *p, bool slowest) {
+    const tool_record *chosen = NULL;
+    for (size_t i = 0; i < p->plan->tools.count; i++) {
+        const tool_record *each = &p->plan->tools.items[i];
+        if (each->succeeded && is_quick(p, each) && !each->asks_input &&
+            (!chosen || (slowest && each->seconds > chosen->seconds))) {
+            chosen = each;
+        }
+    }
+    return chosen;
+}
+
+static void test_name_case(probe *p) {
+    const tool_record *record = quick_success(p, false);
+    const char *name = record ? swap_case(p->memory, slice_of(record->tool->key)) : NULL;
+    if (name && !survey_tool(p->plan->survey, name)) {
+        exchange *x =
+            probe_call(p, "tools/call", "{'name':%s,'arguments':%j}", name, record->arguments);
+        // A server that runs something for any name has another fault.
+        if (!exchange_succeeded(x) ||
+            !exchange_succeeded(probe_call(p, "tools/call", "{'name':'mcpassay_no_such_tool'}"))) {
+            probe_expect(p, x, "tools.name.case-sensitive", !exchange_succeeded(x), "an error");
+        }
+    }
+}
+
+// Handlers that finish at the same moment must not lose each other's answers.
+static void test_simultaneous_calls(probe *p) {
+    const tool_record *record = quick_success(p, true);
+    double affordable =
+        fmin(p->run->options->target.timeout / 4, quick_seconds) / SIMULTANEOUS_CALLS +
+        p->run->client->latency;
+    record = record && record->seconds > affordable ? quick_success(p, false) : record;
+    if (!record || record->seconds > affordable || p->run->options->target.jobs == 1 ||
+        (p->lane && p->lane->one_by_one)) {
+        return;
+    }
+    exchange *calls[SIMULTANEOUS_CALLS];
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        request call = tool_request(p, record, record->arguments);
+        calls[i] = probe_send(p, &call);
+    }
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        if (probe_wait(p, calls[i])->outcome == OUTCOME_SILENT) {
+            probe_report(p, calls[i], "jsonrpc.response.sent", GRADE_BROKEN,
+                         "of %d simultaneous calls of %.80s, which alone is quick, one gets %s",
+                         SIMULTANEOUS_CALLS, record->tool->key,
+                         exchange_describe(calls[i], p->memory));
+            return;
+        }
+        probe_drop(p, calls[i]);
+    }
+}
+
+static void test_broken_stream(probe *p) {
+    const tool_record *record = quick_success(p, false);
+    request first = record ? tool_request(p, record, record->arguments)
+                           : probe_request(p, request_ping_method(p->session), NULL);
+    exchange *x = probe_send(p, &first);
+    exchange_watch(x, exchange_has_head, fmin(p->run->client->latency, 1) / 2);
+    exchange_disconnect(x);
+    request again = request_new(p->session, p->memory, x->method, x->params);
+    p->doing = "the same request after a broken connection";
+    probe_ask(p, &again);
+    p->needs_health_check = true;
+}
+
+static void test_failure(probe *p) {
+    exchange *x = probe_trigger(p, "failure");
+    if (x) {
+        probe_expect_or(p, x, "tools.call.failure-in-result", x->result && exchange_refused(x),
+                        GRADE_BROKEN, "a result with isError");
+    }
+}
+
+const probe_kind tool_probes[] = {
+    {"a call", "", "", PLACE_MAIN, test_plain_calls, count_tools},
+    {"a call with progress, logs and client capabilities", "", "", PLACE_FEATURES,
+     test_featured_calls, count_tools},
+    {"a tool's name in the wrong case", "tools.name.case-sensitive", "tools", PLACE_FEATURES,
+     test_name_case, NULL},
+    {"the call that is configured to fail", "tools.call.failure-in-result", "tools", PLACE_FEATURES,
+     test_failure, NULL},
+    {"calls at each log level", "logging.*", "logging", PLACE_ALONE, test_log_levels, NULL},
+    {"simultaneous calls", "jsonrpc.response.sent", "tools", PLACE_ALONE, test_simultaneous_calls,
+     NULL},
+    {"a broken connection", "jsonrpc.response.sent", "http", PLACE_INVALID, test_broken_stream,
+     NULL},
+    {0},
+};

@@ -1,0 +1,77 @@
+"""Every fault of the reference server draws its verdict under its own rule, and no other failure."""
+
+import contextlib
+import json
+import socket
+import subprocess
+
+import pytest
+from harness import AUTH_CONFIG, CONFIG, SERVER, check, mcpassay, reference, serving
+
+FAULTS = json.loads(subprocess.check_output([SERVER, "--list-faults"]))
+# Loopback is the only interface there, whatever address the server binds.
+OWN_NETWORK = [
+    "unshare",
+    "--net",
+    "--map-root-user",
+    "sh",
+    "-c",
+    'ip link set lo up && exec "$@"',
+    "-",
+]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return str(probe.getsockname()[1])
+
+
+def hosted(server):
+    """The target for a rule that needs a server which mcpassay itself has started."""
+    port = free_port()
+    server[server.index("--http") + 1] = port
+    path = "sse" if "--sse" in server else "mcp"
+    return [f"http://127.0.0.1:{port}/{path}", "--", SERVER, *server]
+
+
+def run(fault, tmp_path):
+    server = [*fault["server"], "--fault", fault["name"]]
+    options = ["--timeout", "2", *fault["check"]]
+    if fault["config"]:
+        options += ["--config", AUTH_CONFIG if "--auth" in server else CONFIG]
+    extra = {"env": {"MCPASSAY_SERVER_LOCK": str(tmp_path / "lock")}}
+    if fault["namespace"]:
+        if subprocess.run([*OWN_NETWORK, "true"], check=False).returncode:
+            pytest.skip("needs a network namespace")
+        return check(*options, *hosted(server), prefix=OWN_NETWORK, **extra)
+    if "--http" in server and (fault["rule"] or "").startswith("advice.shutdown"):
+        return check(*options, *hosted(server), **extra)
+    with contextlib.ExitStack() as stack:
+        if "{replica}" in options:
+            options[options.index("{replica}")] = stack.enter_context(
+                serving(SERVER, *server)
+            )
+        return check(*options, *stack.enter_context(reference(*server)), **extra)
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault["name"])
+def test_fault(fault, tmp_path):
+    report = run(fault, tmp_path)
+    if fault["verdict"] == "untested":
+        assert (report.status, report.having("fail")) == (3, set()), report.text
+        return
+    if fault["rule"]:
+        assert report.result(fault["rule"])["verdict"] == fault["verdict"], report.text
+    others = {fault["rule"], *fault.get("also", [])}
+    assert report.having("fail") <= others, report.text
+    if fault["verdict"] in ("pass", "note"):
+        assert report.having("warn") <= others, report.text
+    if not fault.get("also") and not report.json["summary"].get("locked_out"):
+        assert report.status == (fault["verdict"] == "fail"), report.text
+
+
+def test_every_checked_rule_has_a_fault():
+    rules = json.loads(mcpassay("list", "--json").stdout)
+    tripped = {fault["rule"] for fault in FAULTS if fault["verdict"] != "pass"}
+    assert {rule["id"] for rule in rules if rule["checked"]} - tripped == set()
