@@ -90,6 +90,14 @@ const char *problem_title(const problem *found) {
                                    : "NOTE";
 }
 
+const char *problem_variant(arena *memory, const problem *found, size_t index) {
+    const result *other = found->others.items[index];
+    bool same = text_is(result_message(other), result_message(found->first));
+    return arena_format(memory, "%s in %s%s%s", verdict_name(other->verdict),
+                        revision_name(other->revision), same ? "" : ": ",
+                        same ? "" : result_message(other));
+}
+
 const char *problem_scope(arena *memory, const problem *found) {
     const char *revisions = revisions_text(memory, found->revisions);
     size_t times = found->first->occurrences;
@@ -98,23 +106,23 @@ const char *problem_scope(arena *memory, const problem *found) {
                         times > 1 ? arena_format(memory, ", seen %zu times", times) : "");
 }
 
-static void add_problems(digest *view, verdict wanted, bool known) {
-    table by_id = {0};
+static void add_problems(digest *view, table *by_id, verdict wanted, bool known) {
     for (size_t i = 0; i < view->report->results.count; i++) {
         const result *item = &view->report->results.items[i];
         if (item->verdict != wanted || item->known != known) {
             continue;
         }
-        problem *found = table_get(&by_id, slice_of(item->id));
+        problem *found = table_get(by_id, slice_of(item->id));
         if (!found) {
             found = ARENA_NEW(view->memory, problem);
             *found = digest_problem_of(view, item);
-            table_put(&by_id, view->memory, slice_of(item->id), found);
+            table_put(by_id, view->memory, slice_of(item->id), found);
             LIST_ADD(view->memory, view->problems, found);
-        } else if (!text_is(result_message(item), result_message(found->first))) {
+        } else if (wanted != found->first->verdict ||
+                   !text_is(result_message(item), result_message(found->first))) {
             LIST_ADD(view->memory, found->others, item);
         }
-        found->revisions |= REVISION_BIT(item->revision);
+        found->revisions |= wanted == found->first->verdict ? REVISION_BIT(item->revision) : 0;
     }
 }
 
@@ -165,8 +173,9 @@ digest *digest_new(arena *memory, const catalogue *rules, const run_report *repo
     view->fail_on = lenient ? VERDICT_FAIL : report->fail_on;
     add_areas(view);
     for (int known = 0; known <= 1; known++) {
+        table by_id = {0};
         for (verdict which = VERDICT_FAIL; which > VERDICT_PASS; which--) {
-            add_problems(view, which, known);
+            add_problems(view, &by_id, which, known);
         }
     }
     add_gaps(view);

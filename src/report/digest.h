@@ -22,7 +22,7 @@ typedef struct {
 // One rule's note, warning or failure, in all the revisions that have it.
 typedef struct {
     const result *first;
-    LIST(const result *) others; // those of other revisions that say something else
+    LIST(const result *) others; // those of other revisions with a lighter verdict or other words
     unsigned revisions;
     const char *fix; // may be NULL
 } problem;
@@ -61,6 +61,8 @@ bool digest_gates_on(const digest *view, const result *item);
 problem digest_problem_of(const digest *view, const result *item);
 // "FAIL", "WARN", "NOTE" or "KNOWN".
 const char *problem_title(const problem *found);
+// One of the problem's `others`: "warn in 2025-11-25", and its message if that differs.
+const char *problem_variant(arena *memory, const problem *found, size_t index);
 // "MUST in 2026-07-28, seen 3 times"
 const char *problem_scope(arena *memory, const problem *found);
 // The heaviest verdict counted; a known failure weighs as a note.

@@ -35,8 +35,7 @@ static void write_evidence(buffer *out, const digest *view, const problem *found
     const evidence *proof = item->evidence ? item->evidence : &(evidence){0};
     buffer_text(out, "<dl>");
     for (size_t i = 0; i < found->others.count; i++) {
-        const result *other = found->others.items[i];
-        write_term(out, "%t", revision_name(other->revision), result_message(other));
+        write_term(out, "%t", "Also", problem_variant(view->memory, found, i));
     }
     write_term(out, "%t", "Rule", item->requirement);
     write_term(out, "%t", "Case", proof->case_name);

@@ -111,10 +111,7 @@ static void write_problem_body(buffer *out, const digest *view, const problem *f
     const evidence *proof = item->evidence ? item->evidence : &(evidence){0};
     write_field(out, view, colour, indent, "problem", item->message);
     for (size_t i = 0; i < found->others.count; i++) {
-        const result *other = found->others.items[i];
-        write_field(out, view, colour, indent, "",
-                    arena_format(view->memory, "in %s: %s", revision_name(other->revision),
-                                 result_message(other)));
+        write_field(out, view, colour, indent, "also", problem_variant(view->memory, found, i));
     }
     write_field(out, view, colour, indent, "rule", item->requirement);
     write_field(out, view, colour, indent, "case", proof->case_name);

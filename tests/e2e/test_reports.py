@@ -87,6 +87,18 @@ def test_the_terminal_ends_with_problems_and_a_total():
     assert "ping.answered" in mcpassay("report", "--verbose", FIXTURE).stdout
 
 
+def test_a_lighter_verdict_in_another_revision_is_the_same_problem(tmp_path):
+    report = sample()
+    failure = next(each for each in report["results"] if each["id"] == "json.utf8")
+    report["results"] = [
+        failure | {"revision": "2025-11-25", "verdict": "warn"},
+        failure,
+    ]
+    text = mcpassay("report", save(report, tmp_path / "r.json")).stdout
+    assert "FAIL json.utf8  MUST in 2026-07-28, seen" in text and "WARN" not in text
+    assert "also     warn in 2025-11-25\n" in text
+
+
 def test_a_run_that_could_not_test_shows_its_cause(tmp_path):
     report = sample()
     report["results"] = [
