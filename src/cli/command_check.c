@@ -152,8 +152,7 @@ static const char *take_option(invocation *call, int code, const char *argument)
 }
 
 static const char *read_options(invocation *call, int argc, char **argv) {
-    for (int code, first = optind = 1;
-         (code = getopt_long(argc, argv, TARGET_SHORT_OPTIONS, long_options, NULL)) != -1;
+    for (int code, first = optind = 1; (code = target_next_option(argc, argv, long_options)) != -1;
          first = optind) {
         const char *error = take_option(call, code, optarg);
         if (error || call->help) {

@@ -1,6 +1,8 @@
 #include "cli/target_options.h"
 
 #include "base/file.h"
+#include "cli/server_config.h"
+#include "cli/usage.h"
 #include "suite/config.h"
 #include "transport/url.h"
 
@@ -84,6 +86,34 @@ static const char *set_jobs(target_options *options, const char *text) {
     return error;
 }
 
+// As in curl, the key's passphrase may follow a colon.
+static const char *set_certificate(target_options *options, const char *argument) {
+    slice phrase = slice_of(argument);
+    const char *path = arena_text(options->memory, slice_next(&phrase, ':'));
+    if (phrase.len && access(argument, R_OK) != 0) {
+        options->target.http.pass = phrase.data;
+        argument = path;
+    }
+    return readable(options, &options->target.http.cert, argument);
+}
+
+int target_next_option(int argc, char **argv, const struct option *long_options) {
+    const char *word = optind < argc ? argv[optind] : NULL;
+    opterr = 0;
+    int code = getopt_long(argc, argv, TARGET_SHORT_OPTIONS, long_options, NULL);
+    if (code == '?') {
+        slice value = slice_of(word);
+        bool is_long = slice_starts(value, "--");
+        slice name = is_long ? slice_next(&value, '=') : slice_part(value, 0, 2);
+        bool known = optopt && (is_long || strchr(TARGET_SHORT_OPTIONS + 1, optopt));
+        usage_error(NULL, "%.*s %s", SLICE_ARG(name),
+                    !known                 ? "is not an option of this command"
+                    : is_long && value.len ? "takes no value"
+                                           : "needs a value");
+    }
+    return code;
+}
+
 const char *target_option(target_options *options, int code, const char *argument) {
     arena *memory = options->memory;
     target *to = &options->target;
@@ -98,7 +128,10 @@ const char *target_option(target_options *options, int code, const char *argumen
     case OPTION_CAPATH:
         return readable(options, &to->http.capath, argument);
     case 'E':
-        return readable(options, &to->http.cert, argument);
+        return set_certificate(options, argument);
+    case OPTION_PASS:
+        to->http.pass = argument;
+        return NULL;
     case OPTION_KEY:
         return readable(options, &to->http.key, argument);
     case OPTION_CWD:
@@ -153,14 +186,21 @@ static void collect_secrets(target_options *options) {
         secrets_add(options->secrets, json_text(variable),
                     slice_of(config_token(options->config, variable->string)));
     }
-    const char *urls[] = {to->url, to->http.proxy};
+    secrets_add_labelled(options->secrets, slice_of("passphrase"), slice_of(to->http.pass));
+    const char *urls[] = {to->url,
+                          to->http.proxy,
+                          getenv("http_proxy"),
+                          getenv("https_proxy"),
+                          getenv("HTTPS_PROXY"),
+                          getenv("all_proxy"),
+                          getenv("ALL_PROXY")};
     for (size_t i = 0; i < COUNT(urls); i++) {
         if (urls[i]) {
             secrets_add_url(options->secrets, urls[i]);
         }
     }
     for (size_t i = 0; i < to->command.environment.count; i++) {
-        secrets_add_environment(options->secrets, to->command.environment.items[i]);
+        secrets_add_setting(options->secrets, to->command.environment.items[i]);
     }
     for (char **variable = environ; to->command.argv && *variable; variable++) {
         secrets_add_environment(options->secrets, *variable);
@@ -188,9 +228,18 @@ static const char *choose_target(target_options *options, char **command) {
         to->url = operands->items[--operands->count];
     }
     to->command.argv = *command ? command : NULL;
+    // Such a word is most likely the credential of an unquoted header.
+    for (size_t i = 0; to->headers.count && (to->url || *command || options->server_config) &&
+                       i < operands->count;
+         i++) {
+        if (access(operands->items[i], F_OK) != 0) {
+            return "an argument is neither an option, the URL nor a file that exists; quote a "
+                   "header as one word: -H 'Name: value'";
+        }
+    }
     if (options->server_config) {
         return to->url || *command ? "give either --server-config, or a URL or command"
-                                   : target_read_server_config(options);
+                                   : server_config_read(options);
     }
     return options->server       ? "--server needs --server-config"
            : to->url || *command ? NULL
@@ -217,6 +266,12 @@ const char *target_finish(target_options *options, char **command) {
     const char *valid = json_get_text(json_get(options->config, "tokens"), "valid");
     if (to->url && valid && !headers_get(&to->headers, "Authorization")) {
         add_bearer(options, valid);
+    }
+    // The curl command reads these; its library does not.
+    const char *bundle =
+        getenv("CURL_CA_BUNDLE") ? getenv("CURL_CA_BUNDLE") : getenv("SSL_CERT_FILE");
+    if (!to->http.cacert && slice_of(bundle).len && text_starts(to->url, "https:")) {
+        to->http.cacert = bundle;
     }
     to->start_timeout = to->start_timeout > 0 ? to->start_timeout : START_TIMEOUTS * to->timeout;
     config_name_tools(options->config, options->memory, &to->tools);

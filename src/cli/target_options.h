@@ -15,6 +15,7 @@ enum {
     OPTION_CACERT,
     OPTION_CAPATH,
     OPTION_KEY,
+    OPTION_PASS,
     OPTION_NOPROXY,
     OPTION_CALL,
     OPTION_NO_CALL,
@@ -39,6 +40,7 @@ enum {
     {"capath", required_argument, NULL, OPTION_CAPATH},                                            \
     {"cert", required_argument, NULL, 'E'},                                                        \
     {"key", required_argument, NULL, OPTION_KEY},                                                  \
+    {"pass", required_argument, NULL, OPTION_PASS},                                                \
     {"insecure", no_argument, NULL, 'k'},                                                          \
     {"proxy", required_argument, NULL, 'x'},                                                       \
     {"noproxy", required_argument, NULL, OPTION_NOPROXY},                                          \
@@ -69,6 +71,7 @@ enum {
     "  --capath DIR            trust the authorities in this folder\n"                             \
     "  -E, --cert FILE         the client certificate\n"                                           \
     "  --key FILE              its private key\n"                                                  \
+    "  --pass PHRASE           the passphrase of that key\n"                                       \
     "  -k, --insecure          do not verify the server's certificate\n"                           \
     "  -x, --proxy URL         use this proxy\n"                                                   \
     "  --noproxy HOSTS         but not for these hosts\n"                                          \
@@ -94,6 +97,8 @@ typedef struct {
 } target_options;
 
 target_options target_options_new(arena *memory);
+// getopt_long, whose own complaints would repeat the value of a mistyped `--name=credential`.
+int target_next_option(int argc, char **argv, const struct option *long_options);
 // Takes one result of getopt_long. Returns NULL, or what is wrong: "" when getopt_long has said so.
 const char *target_option(target_options *options, int code, const char *argument);
 // After the last option. `command` is what follows `--`. The last operand is taken as the URL if
@@ -104,7 +109,5 @@ const char *option_number(arena *memory, const char *name, const char *text, dou
                           double *value);
 // Adds a header that the user gave, as `Name: value`.
 const char *target_add_header(target_options *options, slice line);
-// Reads --server-config into the target.
-const char *target_read_server_config(target_options *options);
 
 #endif

@@ -252,6 +252,15 @@ void secrets_add_environment(secrets *known, const char *name_equals_value) {
     add_embedded(known, value);
 }
 
+void secrets_add_setting(secrets *known, const char *name_equals_value) {
+    secrets_add_environment(known, name_equals_value);
+    slice value = slice_of(name_equals_value);
+    slice name = slice_next(&value, '=');
+    if (is_token_like(value) && !is_setting(value)) {
+        secrets_add_labelled(known, name, value);
+    }
+}
+
 static void add_named_argument(secrets *known, slice name, slice value) {
     while (slice_starts(name, "-")) {
         name = slice_from(name, 1);

@@ -16,6 +16,9 @@ void secrets_add_labelled(secrets *known, slice label, slice value);
 void secrets_add_header(secrets *known, slice name, slice value);
 void secrets_add_url(secrets *known, const char *url);
 void secrets_add_environment(secrets *known, const char *name_equals_value);
+// The same for a variable that is set for the server alone, where any value that looks generated
+// counts.
+void secrets_add_setting(secrets *known, const char *name_equals_value);
 void secrets_add_arguments(secrets *known, char *const *argv);
 
 // `bytes` without any secret: whole, cut short, JSON-escaped, percent-encoded or in Base64.

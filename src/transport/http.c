@@ -260,6 +260,7 @@ static http_transfer *new_transfer(http_client *client) {
     set_text(easy, CURLOPT_CAPATH, settings->capath);
     set_text(easy, CURLOPT_SSLCERT, settings->cert);
     set_text(easy, CURLOPT_SSLKEY, settings->key);
+    set_text(easy, CURLOPT_KEYPASSWD, settings->pass ? settings->pass : ""); // never prompt
     set_text(easy, CURLOPT_PROXY, settings->proxy);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, settings->insecure ? 0L : 1L);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, settings->insecure ? 0L : 2L);

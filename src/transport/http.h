@@ -7,7 +7,7 @@
 
 // As curl's options of the same names; all may be zero.
 typedef struct {
-    const char *cacert, *capath, *cert, *key, *proxy, *noproxy;
+    const char *cacert, *capath, *cert, *key, *pass, *proxy, *noproxy;
     bool insecure;
 } http_settings;
 
