@@ -58,7 +58,7 @@ enum {
     "TARGET is one of:\n"                                                                          \
     "  URL                     Streamable HTTP, or the old HTTP+SSE\n"                             \
     "  -- COMMAND [ARG...]     stdio\n"                                                            \
-    "  URL -- COMMAND [ARG...] start the command, wait for the URL, test it, stop it\n"            \
+    "  URL -- COMMAND...       start the command, wait for the URL, test it, stop it\n"            \
     "  --server-config FILE    an entry of the mcp.json that your client reads\n"                  \
     "\n"                                                                                           \
     "Reaching the server:\n"                                                                       \
@@ -76,7 +76,7 @@ enum {
     "  -x, --proxy URL         use this proxy\n"                                                   \
     "  --noproxy HOSTS         but not for these hosts\n"                                          \
     "  --timeout SECONDS       per exchange (default 10)\n"                                        \
-    "  --start-timeout SECONDS for the command's first answer (default 6 times --timeout)\n"       \
+    "  --start-timeout SECS    for the command's first answer (default 6 times --timeout)\n"       \
     "  --jobs N                processes or connections at once\n"                                 \
     "\n"                                                                                           \
     "Tools (only those with readOnlyHint run, unless you name them):\n"                            \

@@ -20,7 +20,7 @@ client *client_new(const target *to, observer watcher) {
                      .watcher = watcher,
                      .url = to->url,
                      .time_limit = {.fd = -1, .fire = on_time_limit, .context = self},
-                     .next_id = 1000, // clear of the ids that cases choose
+                     .next_id = FIRST_REQUEST_ID,
                      .latency = NEVER};
     self->http = to->url ? http_client_new(self->events, &to->http) : NULL;
     loop_watch(self->events, &self->time_limit);

@@ -71,7 +71,8 @@ typedef struct {
     void *context;
 } observer;
 
-enum { CLIENT_BURST = 4 };
+// Our ids start clear of those that cases choose.
+enum { CLIENT_BURST = 4, FIRST_REQUEST_ID = 1000 };
 
 typedef struct {
     arena *memory;
@@ -86,6 +87,7 @@ typedef struct {
     double latency;     // of the fastest answer
     double answered_at; // the last answer on any session
     bool unpaced;       // for campaigns, which bound their own concurrency
+    bool one_per_read;  // stdio: a message is written only once the one before has been read
     bool unterminated;  // the server does not end its messages, so none is waited for
 
     double paused_until; // by Retry-After

@@ -29,6 +29,17 @@ static bool is_discovery(const exchange *x) {
            (json_get(x->result, "capabilities") && !json_get(x->result, "protocolVersion"));
 }
 
+// A server may answer the probe only to say that its versions are all legacy ones.
+static bool serves_modern(session *s) {
+    const cJSON *versions = json_get(s->opening->result, "supportedVersions");
+    bool listed = !json_first(versions);
+    JSON_EACH (version, versions) {
+        listed |= text_is(json_text(version), revision_name(REVISION_MODERN));
+    }
+    return is_discovery(s->opening) &&
+           (listed || session_call(s, "tools/list", NULL)->code != ERROR_UNSUPPORTED_VERSION);
+}
+
 static bool either_settled(void *pair) {
     exchange **both = pair;
     return exchange_settled(both[0]) || exchange_settled(both[1]);
@@ -60,8 +71,10 @@ static void finish_legacy(detection *found, session *s) {
 
 void detect_legacy(client *owner, detection *found) {
     session *s = add_session(owner, found, REVISION_NEWEST_LEGACY);
+    s->timeout = found->modern ? session_restart_timeout(found->modern) : 0;
     send_initialize(s);
     finish_legacy(found, s);
+    s->timeout = 0;
 }
 
 // A modern server whose server/discover is broken still serves other requests.
@@ -81,14 +94,15 @@ static void try_ordinary_request(client *owner, detection *found) {
 // The real path of a dual-era client: initialize follows the probe on the same process.
 static bool fall_back_in_place(detection *found, session *s) {
     exchange *probe = s->opening;
+    bool was_answered = exchange_settled(probe);
     exchange *both[] = {probe, send_initialize(s)};
     loop *events = s->client->events;
-    if (!exchange_settled(probe)) {
+    if (!was_answered) {
         loop_wait(events, either_settled, both, loop_now(events) + s->client->target->timeout);
         exchange_watch(probe, NULL, overtaking_margin);
         exchange_expire(probe);
     }
-    if (is_discovery(probe)) {
+    if (!was_answered && is_discovery(probe)) {
         return false;
     }
     finish_legacy(found, s);
@@ -152,7 +166,7 @@ static void detect_stdio(client *owner, detection *found, bool with_legacy) {
     }
     bool hopeless =
         second && probe->outcome == OUTCOME_SILENT && second->startup == 0 && !second->ended;
-    if (is_discovery(probe)) {
+    if (serves_modern(first)) {
         found->modern = first;
     } else if (!first->ended && !hopeless && !fall_back_in_place(found, first)) {
         session_close(first); // it was only slow, and has now seen both eras
@@ -182,7 +196,7 @@ static bool is_absent_endpoint(const exchange *x) {
 static void detect_http(client *owner, detection *found, bool with_legacy) {
     session *first = add_session(owner, found, REVISION_MODERN);
     exchange *probe = found->discover = exchange_wait(send_discover(first));
-    found->modern = is_discovery(probe) ? first : NULL;
+    found->modern = serves_modern(first) ? first : NULL;
     if (probe->unreachable || (found->modern && !with_legacy)) {
         return;
     }

@@ -200,7 +200,8 @@ static bool is_tool_error(const exchange *x) {
 }
 
 bool exchange_succeeded(const exchange *x) {
-    return x->result && !exchange_needs_input(x) && !is_tool_error(x);
+    const char *type = json_get_text(x->result, "resultType");
+    return x->result && (!type || text_is(type, "complete")) && !is_tool_error(x);
 }
 
 bool exchange_refused(const exchange *x) {

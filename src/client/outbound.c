@@ -256,14 +256,14 @@ static void transmit(session *s, exchange *x, const request *r) {
     s->initialized |= text_is(x->method, "notifications/initialized");
     s->subscribed |= text_is(x->method, "resources/subscribe");
     if (session_is_shared(s)) {
-        s->disturbed |= x->invalid;
+        s->disturbed |= x->invalid || x->pieces > 1;
         s->off_era |=
             x->off_era && x->kind == SENT_REQUEST && (s->negotiated || !s->client_capabilities);
     }
     if (s->channel == CHANNEL_STDIO) {
         write_line(s, x);
     } else {
-        outbound_http(x, r->new_connection);
+        outbound_http(x, r->new_connection || s->new_connections);
     }
     x->transmitted = true;
     if (expects_nothing(x)) {
@@ -303,6 +303,9 @@ exchange *session_send(session *s, const request *r) {
     if (s->channel != CHANNEL_STDIO && x->kind != SENT_REPLY) {
         await_http_turn(owner);
         inbound_close_lingering(s, client_now(owner) - LINGER_SECONDS);
+    }
+    if (owner->one_per_read && s->process && x->kind != SENT_REPLY && !s->held.len) {
+        process_await_read(s->process, client_now(owner) + owner->target->timeout);
     }
     enlist(s, x);
     x->sent_at = x->clock_start = client_now(owner);

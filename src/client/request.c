@@ -1,6 +1,6 @@
 #include "client/request.h"
 
-#include "client/session.h"
+#include "client/survey.h"
 
 static cJSON *member_object(arena *memory, cJSON *parent, const char *name) {
     if (!cJSON_IsObject(json_get(parent, name))) {
@@ -59,7 +59,16 @@ request request_bare(arena *memory, const char *http_method) {
 }
 
 const char *request_ping_method(const session *on) {
-    return on->revision == REVISION_MODERN ? "server/discover" : "ping";
+    if (on->revision != REVISION_MODERN) {
+        return "ping";
+    }
+    // No capabilities are known where server/discover is broken.
+    for (list_kind kind = 0; on->survey && !on->server_capabilities && kind < LIST_KINDS; kind++) {
+        if (on->survey->lists[kind].pages.count) {
+            return list_kinds[kind].method;
+        }
+    }
+    return "server/discover";
 }
 
 cJSON *request_capabilities(arena *memory, revision of, bool all) {

@@ -56,7 +56,8 @@ static exchange *guess_owner(const session *s, bool has_id) {
     size_t open = 0;
     for (size_t i = s->exchange_count; i-- > 0;) {
         exchange *x = s->exchanges[i];
-        if (x->invalid && x->transmitted && (x->answers == 0 || x->kind != SENT_REQUEST) &&
+        if ((x->invalid || x->pieces > 1) && x->transmitted &&
+            (x->answers == 0 || x->kind != SENT_REQUEST) &&
             (!has_id || x->sent_at >= s->caught_up_to)) {
             return x;
         }
@@ -64,7 +65,8 @@ static exchange *guess_owner(const session *s, bool has_id) {
             only_open = x;
             open++;
         }
-        if (!notification && !has_id && x->kind == SENT_NOTIFICATION && x->transmitted) {
+        if (!notification && !has_id && x->kind != SENT_REPLY && x->kind != SENT_BARE &&
+            !exchange_answers_due(x) && x->transmitted) {
             notification = x;
         }
     }
@@ -72,7 +74,11 @@ static exchange *guess_owner(const session *s, bool has_id) {
         (open == 0 || (notification->sent_at >= s->caught_up_to && !notification->answers))) {
         return notification;
     }
-    return open == 1 ? only_open : NULL;
+    // A server that has echoed such ids before more likely sent a stray response.
+    bool plain_id = only_open && cJSON_IsNumber(only_open->id) &&
+                    only_open->id->valuedouble > FIRST_REQUEST_ID &&
+                    only_open->id->valuedouble <= (double)s->client->next_id;
+    return open == 1 && !(has_id && plain_id && s->echoes_ids) ? only_open : NULL;
 }
 
 static bool arrives_on_own_stream(const message *m) {
@@ -276,8 +282,13 @@ static exchange *route(message *m) {
     if (s->client->watcher.message) {
         s->client->watcher.message(s->client->watcher.context, m);
     }
+    s->echoes_ids |= m->id_matches;
+    s->stray_at = m->kind == MESSAGE_RESPONSE && !x && json_get(m->value, "result")
+                      ? client_now(s->client)
+                      : s->stray_at;
     s->last_answered = m->kind == MESSAGE_RESPONSE ? x : NULL;
     if (m->kind == MESSAGE_UNREADABLE || m->kind == MESSAGE_SHAPELESS ||
+        (m->carrier && json_flawed(&m->document, JSON_TRAILING)) ||
         (m->kind == MESSAGE_RESPONSE && !m->id_matches && (!x || x->kind != SENT_MALFORMED))) {
         s->garbled_at = client_now(s->client);
         if (m->carrier) {

@@ -23,7 +23,8 @@ struct session {
     const char *url;   // NULL: the target's
     survey *survey;    // what the server offers; without it no tool may run
     answer_style answer_style;
-    double timeout; // per exchange, when it is not the target's
+    bool new_connections; // for every request
+    double timeout;       // per exchange, when it is not the target's
 
     const cJSON *client_capabilities; // legacy: as sent in initialize
     const cJSON *server_capabilities; // NULL until it has said
@@ -51,10 +52,13 @@ struct session {
     size_t misfits;          // answers given under ANSWER_MISFIT
     // Notifications so far; list changes in the order tools, prompts, resources.
     size_t list_changes[3], resource_updates, logs;
+    bool echoes_ids;        // a response has carried its request's id
+    double stray_at;        // when a result last fitted no request
     bool forgot_unanswered; // so an unknown id may be a late answer
     bool noisy;             // a message was taken out of a line of other text, and may come again
 
-    // The monitors' memory: the level that logging/setLevel chose, and when.
+    // The monitors' memory: of logs, and of the level that logging/setLevel chose.
+    bool logs_unasked;
     int log_level;
     double log_level_at;
 

@@ -30,7 +30,8 @@ static bool has_extensions(const cJSON *capabilities) {
 }
 
 static void judge_foreign_type(hearing *on, const cJSON *type) {
-    if (!has_extensions(on->by->server_capabilities)) {
+    // An extension's own results answer the methods that do work, not the lists.
+    if (!has_extensions(on->by->server_capabilities) || slice_ends(slice_of(on->method), "/list")) {
         hearing_mismatch(on, "result.type.known", type, NULL, "\"complete\" or \"input_required\"");
     } else if (has_extensions(on->by->client_capabilities)) {
         hearing_report(on, "result.type.known", GRADE_UNDECIDED, type, "may be an extension's");

@@ -27,7 +27,7 @@ typedef struct {
     const char *rest;
 } clause;
 
-typedef enum { STEP_SEND, STEP_EXPECT, STEP_CANCEL, STEP_DISCONNECT } step_kind;
+typedef enum { STEP_SEND, STEP_EXPECT, STEP_WAIT, STEP_CANCEL, STEP_DISCONNECT } step_kind;
 
 typedef struct {
     step_kind kind;

@@ -248,6 +248,7 @@ static const char *parse_line(parser *p, size_t number, slice line) {
            : text_is(keyword, "when")       ? set_facts(p, rest)
            : text_is(keyword, ">")          ? add_step(p, STEP_SEND, number, rest)
            : text_is(keyword, "<")          ? add_step(p, STEP_EXPECT, number, rest)
+           : text_is(keyword, "wait")       ? add_step(p, STEP_WAIT, number, rest)
            : text_is(keyword, "cancel")     ? add_step(p, STEP_CANCEL, number, rest)
            : text_is(keyword, "disconnect") ? add_step(p, STEP_DISCONNECT, number, rest)
            : text_among(keyword, "or note warn untested skip")

@@ -156,7 +156,9 @@ static bool judge_step(case_state *state, const test_case *source, size_t index)
         probe_wait(p, x);
     }
     probe_expect_or(p, x, expect->rule, false, how, expectation(p, expect));
-    return !is_lost(x);
+    // Other rules may still judge this same answer.
+    const step *next = index + 1 < source->steps.count ? expect + 1 : NULL;
+    return !is_lost(x) && (how < GRADE_BROKEN || (next && text_is(next->label, expect->label)));
 }
 
 void probe_run_case(probe *p) {
@@ -178,6 +180,8 @@ void probe_run_case(probe *p) {
                 return;
             }
             table_put(&state.sent, p->memory, slice_of(next->label), probe_send(p, &built));
+        } else if (next->kind == STEP_WAIT) {
+            settled(&state, slice_of(next->label));
         } else if (next->kind == STEP_CANCEL) {
             exchange_cancel(x);
         } else if (next->kind == STEP_DISCONNECT) {

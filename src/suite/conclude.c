@@ -125,6 +125,7 @@ static result *settle(const plan *of, const rule *which) {
     } else {
         why = in->report->locked_out
                   ? "the server did not let us in; give credentials with -H or --bearer-env"
+              : of->blocked            ? of->blocked
               : in->report->incomplete ? "the run ended early"
               : was_cut_off(of, which->id)
                   ? "its case could not be run after an earlier problem; try it with --jobs 1"

@@ -1,7 +1,7 @@
 #include "suite/losses.h"
 
 // Time-outs that overlap are one wave.
-enum { MOST_WAVES = 6 };
+enum { MOST_WAVES = 6, HANDLERS_RETRIED = 1 };
 
 static const char unanswered_rule[] = "jsonrpc.response.sent";
 
@@ -47,12 +47,24 @@ void losses_note(probe *p, exchange *x) {
             p->doing, exchange_describe(x, p->memory));
         exchange_cancel(x);
         p->needs_health_check = true;
+        p->lost =
+            p->run->losses.handlers_retried++ < HANDLERS_RETRIED; // it may be quick when alone
         return;
     }
+    p->run->client->one_per_read = true;
     p->lost = p->needs_health_check = true;
     bool never_started = s->process && s->startup == 0 && !p->confirming;
     if (!never_started && !s->disturbed && x->kind != SENT_BARE) {
         suspect(p, x);
+    }
+}
+
+void losses_note_garbled(probe *p, const exchange *x) {
+    p->lost = p->run->client->one_per_read = true;
+    if (x->session->stray_at >= x->sent_at && p->confirming) {
+        probe_report(p, x, "jsonrpc.result.id", GRADE_BROKEN,
+                     "the only result that follows %.80s has another id",
+                     x->method ? x->method : "a request");
     }
 }
 

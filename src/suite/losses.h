@@ -1,6 +1,6 @@
-// Valid requests that get no answer. Many tasks share a process, so the first to notice is seldom
-// the cause: a lost task is run again alone, and only then blamed. A loss that no second try
-// explains is still a failure, of jsonrpc.response.sent.
+// Valid requests that get no answer, and so break jsonrpc.response.sent. Many tasks share a
+// process, and the first to notice is seldom the cause: a lost task is run again alone, and only
+// then can its own rule be blamed.
 #ifndef SUITE_LOSSES_H
 #define SUITE_LOSSES_H
 
@@ -9,6 +9,8 @@
 bool is_lost(const exchange *x);
 // Called for each valid exchange that is lost.
 void losses_note(probe *p, exchange *x);
+// For one whose answer may have been among things that fitted no request.
+void losses_note_garbled(probe *p, const exchange *x);
 // After a task that lost a request or sent invalid input: finds out whether the server still
 // serves. Closes a broken session, and halts the run for a broken HTTP server.
 void losses_check_health(probe *p);

@@ -150,6 +150,9 @@ void plan_prepare(plan *of) {
         facts_of(in->memory, &(circumstances){of->first, in->found.modern && in->found.legacy,
                                               in->guarded, options->origin != NULL,
                                               options->replicas.count > 0, options->soak > 0});
+    if (of->revision == REVISION_MODERN && in->found.legacy && judge_era_choice(of)) {
+        return;
+    }
     choose_tools(of);
     rule_list wanted = wanted_rules(of);
     for (size_t i = 0; i < options->cases.count; i++) {

@@ -47,6 +47,8 @@ typedef struct {
     listed *tool;
     const cJSON *trigger;   // its entry under triggers.input, if any
     const cJSON *arguments; // the best known; NULL when none could be made
+    bool asks_undeclared;   // a call that declared no capability got input requests
+    bool retry_refused;
     bool succeeded, large, unanswered, logs, progresses, asks_input;
     double seconds;
 } tool_record;
@@ -60,8 +62,9 @@ struct plan {
     LIST(task) tasks;
     LIST(tool_record) tools; // those that are called
     const char *facts;
-    bool listens; // a subscription was acknowledged, and blocks nothing
-    size_t apart; // jobs that run beside the lanes
+    const char *blocked; // why none of its tasks can run
+    bool listens;        // a subscription was acknowledged, and blocks nothing
+    size_t apart;        // jobs that run beside the lanes
 };
 
 struct run {
@@ -82,7 +85,7 @@ struct run {
     struct {
         const exchange *first;
         bool confirmed, explained, slow_handler;
-        size_t waves;
+        size_t waves, handlers_retried;
         double last_wave;
     } losses;
     verdict case_verdict; // replay: the weightiest since the case began

@@ -99,7 +99,8 @@ static void await_invalid(probe *p, exchange *x) {
     }
     if (survived && x->kind != SENT_REQUEST && x->kind != SENT_NOTIFICATION) {
         probe_report(p, x, "advice.stdio.invalid-input-unanswered",
-                     x->answers ? GRADE_HELD : GRADE_BROKEN, "%s gets no answer", p->doing);
+                     x->answers || x->status >= 400 ? GRADE_HELD : GRADE_BROKEN,
+                     "no answer comes to %s", p->doing);
     }
 }
 
@@ -112,6 +113,8 @@ exchange *probe_wait(probe *p, exchange *x) {
     p->needs_health_check |= x->status >= 500;
     if (is_lost(x) && !x->invalid) {
         losses_note(p, x);
+    } else if (x->outcome == OUTCOME_GARBLED && !x->answers && session_is_shared(x->session)) {
+        losses_note_garbled(p, x);
     }
     return x;
 }
@@ -199,19 +202,17 @@ bool probe_conclusive(const exchange *x) {
 }
 
 // The grade for a request that got no answer at all; GRADE_HELD stands for no verdict.
-static grade grade_of_loss(probe *p, const exchange *x, const char *id, grade otherwise) {
+static grade grade_of_loss(probe *p, const exchange *x, grade otherwise) {
     if (x->invalid) {
         // The client broke a rule first. Only a readable request can still hope for its error.
         return x->kind == SENT_REQUEST ? (otherwise < GRADE_DOUBTFUL ? otherwise : GRADE_DOUBTFUL)
                                        : GRADE_HELD;
     }
-    if (!p->confirming || (x->outcome == OUTCOME_SILENT && exchange_runs_handler(x)) ||
-        !x->transmitted) {
-        return GRADE_UNDECIDED;
-    }
-    p->run->losses.explained |=
-        finding_verdict(catalogue_find(p->run->options->rules, id), otherwise) == VERDICT_FAIL;
-    return otherwise;
+    // Only a case, or a probe's first request, differs from the rest in one known way.
+    bool is_cause = p->confirming && (p->task->source || !p->sent.count || p->sent.items[0] == x);
+    return is_cause && !(x->outcome == OUTCOME_SILENT && exchange_runs_handler(x))
+               ? otherwise
+               : GRADE_UNDECIDED;
 }
 
 bool probe_expect_or(probe *p, const exchange *x, const char *rule, bool held, grade otherwise,
@@ -226,7 +227,7 @@ bool probe_expect_or(probe *p, const exchange *x, const char *rule, bool held, g
     }
     grade how = loop_halted(p->run->client->events) && (x->status == 500 || is_lost(x))
                     ? GRADE_UNDECIDED
-                : is_lost(x)          ? grade_of_loss(p, x, rule, otherwise)
+                : is_lost(x)          ? grade_of_loss(p, x, otherwise)
                 : probe_conclusive(x) ? otherwise
                                       : GRADE_UNDECIDED;
     if (how == GRADE_HELD) {

@@ -213,6 +213,9 @@ static void run_second_lane(void *argument) {
     plan *of = argument;
     run_wave(&of->second, PLACE_FIRST);
     run_wave(&of->second, PLACE_SECOND);
+    if (of->second.session && !loop_halted(events_of(of))) { // the main lane's tasks use it too
+        make_ready(&of->second, PLACE_SECOND);
+    }
 }
 
 static void stage_valid(void *argument) {

@@ -312,6 +312,7 @@ http_transfer *http_start(http_client *client, const http_request *request,
     curl_easy_setopt(easy, CURLOPT_NOPROXY, hosts_without_proxy(client, request->url));
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)request->new_connection);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)request->new_connection);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
     if (request->body.data) {
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);

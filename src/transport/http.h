@@ -16,7 +16,7 @@ typedef struct {
     const char *url;
     header_list headers; // sent verbatim
     slice body;          // not copied; NULL `data` for none
-    bool new_connection;
+    bool new_connection; // for this request alone
 } http_request;
 
 typedef enum {

@@ -47,6 +47,9 @@ typedef struct {
 #define CHECK "| "
 #define CONFIG CHECK "config "
 #define REMOTE CHECK "namespace "
+// Another rule that the fault cannot help breaking.
+#define ALSO(rule) "also:" rule " "
+#define UNANSWERED ALSO("jsonrpc.response.sent")
 
 #define DO(at, when, action, what, value)                                                          \
     { at, when, action, what, value }

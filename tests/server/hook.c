@@ -66,6 +66,8 @@ static void describe_setup(arena *memory, cJSON *entry, slice setup) {
         const char *word = arena_text(memory, slice_word(&setup));
         if (text_is(word, "|")) {
             arguments = json_get(entry, "check");
+        } else if (text_starts(word, "also:")) {
+            json_append(json_get(entry, "also"), NULL, json_string(memory, word + sizeof "also"));
         } else if (text_among(word, "config namespace")) {
             json_set(memory, entry, word, json_new(memory, cJSON_True));
         } else {
@@ -82,7 +84,7 @@ cJSON *faults_describe(arena *memory) {
             const char *rule = each->rule ? each->rule : arena_text(memory, slice_next(&name, '/'));
             cJSON *entry = json_build(memory,
                                       "{'name':%s,'rule':%s,'verdict':%s,'server':[],'check':[],"
-                                      "'config':false,'namespace':false}",
+                                      "'also':[],'config':false,'namespace':false}",
                                       each->name, *rule ? rule : NULL, each->verdict);
             describe_setup(memory, entry, slice_of(each->setup));
             json_append(all, NULL, entry);

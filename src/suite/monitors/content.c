@@ -78,7 +78,9 @@ static void judge_answer(const sight *at, const judge *by) {
             judge_tool_result(by, survey_entry(at->session->survey, tool), answer);
         }
     } else if (cJSON_IsObject(error)) {
-        if (json_is_integer(json_get(error, "code")) && json_get_text(error, "message")) {
+        // Which requests the end of stdin cuts short is a race, and so is what they are told.
+        if (json_is_integer(json_get(error, "code")) && json_get_text(error, "message") &&
+            !at->session->closing) {
             judge_error(by, error);
         }
         if (at->session->revision == REVISION_MODERN) {

@@ -8,14 +8,19 @@ static const char *asked_method(const sight *at) {
 static void judge_array(const sight *at) {
     const message *m = at->received;
     const session *s = at->session;
-    bool batch_sent = false;
+    const cJSON *batch_sent = NULL;
     for (size_t i = 0; i < s->exchange_count; i++) {
         const exchange *x = s->exchanges[i];
-        batch_sent |= cJSON_IsArray(x->sent) && (!m->carrier || x == m->carrier);
+        batch_sent =
+            cJSON_IsArray(x->sent) && (!m->carrier || x == m->carrier) ? x->sent : batch_sent;
     }
     if (s->revision == REVISION_2025_03_26) {
-        SIGHT_CHECK(at, "jsonrpc.batch.no-empty-array", json_first(m->value) || !batch_sent, NULL,
-                    "a batch is answered with an empty array");
+        if (batch_sent && !json_first(m->value)) {
+            sight_report(at,
+                         json_first(batch_sent) ? "jsonrpc.batch.no-empty-array"
+                                                : "jsonrpc.batch.empty-is-invalid",
+                         GRADE_BROKEN, NULL, "a batch is answered with an empty array");
+        }
     } else if (!batch_sent) {
         sight_report(at,
                      s->revision > REVISION_2025_03_26 ? "jsonrpc.no-batch-sent"
@@ -74,6 +79,13 @@ static void judge_error_object(const sight *at, const cJSON *error) {
     }
 }
 
+// That it failed to read a valid request is for the case that sent it to judge.
+static bool could_not_read(const sight *at) {
+    const cJSON *code = json_get(json_get(at->received->value, "error"), "code");
+    return (cJSON_IsNumber(code) && code->valuedouble == ERROR_PARSE) ||
+           (at->about && at->about->pieces > 1);
+}
+
 static void judge_pairing(const sight *at, bool is_error) {
     const message *m = at->received;
     const session *s = at->session;
@@ -85,13 +97,14 @@ static void judge_pairing(const sight *at, bool is_error) {
         waiting |= s->exchanges[i]->outcome == OUTCOME_OPEN &&
                    s->exchanges[i]->kind == SENT_REQUEST && !s->exchanges[i]->seen.acknowledged;
     }
-    if (x && x->kind == SENT_NOTIFICATION && !x->invalid) {
+    if (x && x->kind == SENT_NOTIFICATION && !x->invalid && !could_not_read(at)) {
         if (!(m->carrier == x && is_error)) { // that is http.notification.refused
             sight_report(at, "jsonrpc.notification.no-reply", GRADE_BROKEN, NULL,
                          "the notification %.80s gets a response", x->method);
         }
     } else if ((x && x->kind != SENT_REQUEST && !m->id_matches) ||
-               (!x && (s->disturbed || s->forgot_unanswered)) || (x && x->invalid && !has_id)) {
+               (!x && (s->disturbed || s->forgot_unanswered)) || (x && x->invalid && !has_id) ||
+               (!has_id && could_not_read(at))) {
         return; // the id of broken input may be unreadable
     } else if (!m->id_matches && (x || (waiting && !has_id))) {
         sight_report(at, id_rule, GRADE_BROKEN, m->id, "%s to %.80s has %s%s%s%s",

@@ -94,9 +94,11 @@ static void judge_modern_log(const sight *at) {
     const message *m = at->received;
     sight owned = *at;
     exchange *x = owned.about = m->carrier ? m->carrier : likely_log_owner(at->session);
-    if (!m->carrier && (at->session->disturbed || at->session->forgot_unanswered)) {
+    if (!m->carrier &&
+        (at->session->disturbed || at->session->forgot_unanswered || at->session->logs_unasked)) {
         return;
     }
+    at->session->logs_unasked = !level_of(x); // then no later log on stdio has a known owner
     if (SIGHT_CHECK(&owned, "logging.only-when-asked", level_of(x), NULL,
                     "a log message is sent although no request asked for logs with a logLevel") &&
         x) {

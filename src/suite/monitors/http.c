@@ -117,6 +117,7 @@ void monitor_http_message(const sight *at) {
         judge_content_type(at);
     }
     if (is_served_request(carrier) && has_known_type(carrier) &&
+        !text_is(carrier->method, "subscriptions/listen") &&
         (carrier->mislabelled || !carrier->streamed)) {
         SIGHT_CHECK(at,
                     carrier->mislabelled && !carrier->streamed ? "http.stream.framing"
@@ -194,7 +195,7 @@ void monitor_http_end(const sight *at) {
                     "the stream of %.80s stays open after its response", x->method);
     } else if (x->seen.acknowledged && !x->answers) {
         SIGHT_CHECK(
-            at, "subscriptions.close.result", x->seen.closed, NULL,
+            at, "subscriptions.close.result", x->seen.closed || !x->streamed, NULL,
             "a subscription's stream ends with neither a result nor notifications/cancelled");
     } else if (!x->answers && !x->seen.garbled) {
         judge_missing_response(at);

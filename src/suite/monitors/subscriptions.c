@@ -164,6 +164,10 @@ static void judge_stray(const sight *at, const cJSON *id) {
     } else {
         sight_report(at, "subscriptions.no-unsolicited", GRADE_BROKEN, NULL,
                      "%s is sent outside any subscription that asked for it", m->method);
+        if (m->carrier) {
+            sight_report(at, "http.stream.related-only", GRADE_BROKEN, NULL,
+                         "%s travels on the stream of %.80s", m->method, m->carrier->method);
+        }
     }
 }
 
@@ -198,7 +202,8 @@ void monitor_subscriptions(const sight *at) {
         judge_closing_result(at, x);
     } else if (m->kind == MESSAGE_NOTIFICATION && is_subscription(x)) {
         if (m->carrier) {
-            sight_pass(at, "subscriptions.http.stream");
+            SIGHT_CHECK(at, "subscriptions.http.stream", m->carrier->streamed, NULL,
+                        "subscriptions/listen is answered as JSON, with no stream");
         }
         judge_delivery(at, x, id);
     } else if (m->kind == MESSAGE_NOTIFICATION && !text_is(m->method, "notifications/cancelled")) {

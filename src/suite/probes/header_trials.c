@@ -63,7 +63,7 @@ void trial_send_spellings(header_trials *trials, const char *base64_rule, const 
     const char *wrapped = header_wrapped(memory, value);
     const char *digits = wrapped + sizeof "=?base64?" - 1;
     trial_send(trials, base64_rule, MUST_ACCEPT, wrapped, "in its Base64 form");
-    trial_send(trials, base64_rule, MUST_MISMATCH,
+    trial_send(trials, mismatch_rule, MUST_MISMATCH,
                header_wrapped(memory, slice_of("mcpassay-other")),
                "holding another value in Base64");
     trial_send(trials, base64_rule, MUST_MISMATCH, arena_format(memory, "=?BASE64?%s", digits),
@@ -75,6 +75,11 @@ void trial_send_spellings(header_trials *trials, const char *base64_rule, const 
     if (slice_is(value, plain)) {
         trial_send(trials, mismatch_rule, MUST_MISMATCH, arena_format(memory, "%sx", plain),
                    "holding the value and one more letter");
+        trial_send(trials,
+                   text_is(trials->header, "Mcp-Name") ? "http.header.invalid-characters"
+                                                       : "http.param.invalid-characters",
+                   MUST_BE_TURNED_AWAY, arena_format(memory, "%s\xE9", plain),
+                   "holding the value and a byte past ASCII");
         if (!slice_is(value, swap_case(memory, value))) {
             trial_send(trials, "http.header.values-exact-case", MUST_MISMATCH,
                        swap_case(memory, value), "in the wrong case");

@@ -25,11 +25,14 @@ static exchange *follow_rounds(probe *p, exchange *x) {
 }
 
 exchange *ask_to_the_end(probe *p, request *r) {
-    if (p->plan->revision != REVISION_MODERN) {
-        return probe_ask(p, r);
+    exchange *x = probe_ask(p, r);
+    if (p->plan->revision != REVISION_MODERN ||
+        (x->code != ERROR_MISSING_CAPABILITY && !exchange_needs_input(x))) {
+        return x;
     }
-    declare_capabilities(r);
-    return follow_rounds(p, probe_ask(p, r));
+    request capable = request_new(p->session, p->memory, x->method, x->params);
+    declare_capabilities(&capable);
+    return follow_rounds(p, probe_ask(p, &capable));
 }
 
 static exchange *call_declaring(probe *p, const tool_record *record, cJSON *capabilities) {
@@ -58,7 +61,7 @@ static bool asks_for(const exchange *x, const char *method, const char *member) 
 
 // The tool has just answered promptly, so here silence is a hang.
 static bool expect_served(probe *p, const exchange *x, const char *rule) {
-    if (x->outcome == OUTCOME_SILENT) {
+    if (x->outcome == OUTCOME_SILENT || (x->outcome == OUTCOME_DROPPED && p->confirming)) {
         probe_report(p, x, rule, GRADE_BROKEN, "%s gets %s", p->doing,
                      exchange_describe(x, p->memory));
         return false;
@@ -66,8 +69,18 @@ static bool expect_served(probe *p, const exchange *x, const char *rule) {
     return probe_expect(p, x, rule, x->outcome == OUTCOME_ANSWERED, "any result or error");
 }
 
-static bool test_retry(probe *p, const tool_record *record, exchange *first) {
+static bool test_retry(probe *p, tool_record *record, exchange *first) {
     exchange *last = follow_rounds(p, first);
+    // Side by side, the rounds take any connection; alone, they keep to one.
+    if (last->error && p->session->channel == CHANNEL_HTTP && !p->confirming) {
+        p->lost = record->retry_refused = true;
+        return false;
+    }
+    if (record->retry_refused && exchange_succeeded(last)) {
+        probe_report(p, last, "stateless.no-affinity", GRADE_BROKEN,
+                     "%s works on the connection of the first round, but was refused on another",
+                     p->doing);
+    }
     // Made-up form data or an unopened URL may fairly be refused.
     bool made_up = asks_for(first, "elicitation/create", NULL) && !record->trigger;
     if (exchange_needs_input(last)) {
@@ -89,19 +102,24 @@ static void test_capabilities(probe *p, const tool_record *record) {
     static const char *const partial[] = {"{'elicitation':{}}", "{'elicitation':{'url':{}}}",
                                           "{'sampling':{}}"};
     p->control = NULL;
-    for (size_t i = 0; i < COUNT(partial) && !p->lost; i++) {
-        call_declaring(p, record, json_build(p->memory, partial[i]));
-    }
     exchange *x = call_declaring(p, record, json_build(p->memory, "{}"));
     p->doing = arena_format(p->memory, "%s, which needs a client capability, with none declared",
                             p->doing);
     if (json_first(json_get(x->result, "inputRequests"))) {
-        return; // the judges have blamed that
+        // The judges have blamed that; the finer points would only repeat it.
+        if (!record->asks_undeclared && !p->confirming) {
+            probe_expect(p, x, "stateless.no-carry-over", false,
+                         "what the same call got before any capability was declared");
+        }
+        return;
     }
     probe_expect_or(p, x, "capability.client.not-assumed",
                     x->code == ERROR_MISSING_CAPABILITY || (x->result && !exchange_refused(x)),
                     x->result ? GRADE_DOUBTFUL : GRADE_BROKEN,
                     "error -32021, or a result without that input");
+    for (size_t i = 0; i < COUNT(partial) && !p->lost; i++) {
+        call_declaring(p, record, json_build(p->memory, partial[i]));
+    }
 }
 
 static void test_altered_answers(probe *p, const tool_record *record) {
@@ -162,7 +180,7 @@ void test_input_rounds(probe *p, tool_record *record, exchange *first) {
         return;
     }
     bool accepts = record->asks_input = test_retry(p, record, second);
-    if (!json_first(json_get(first->result, "inputRequests"))) {
+    if (!json_first(json_get(first->result, "inputRequests")) || p->lost) {
         return;
     }
     test_capabilities(p, record);

@@ -2,6 +2,7 @@
 #include "suite/probes/probes.h"
 
 enum { ORDER_SAMPLES = 12, SHORT_LIST = 20 };
+static const double settling_seconds = 0.25;
 
 static const struct {
     const char *answered, *declared, *independent;
@@ -130,7 +131,10 @@ static void test_listing(probe *p) {
         probe_wait(p, all.failed);
     }
     if (!all.pages.count) {
-        if (all.failed && survey_declares(p->session, (list_kind)p->item)) {
+        if (all.failed && all.failed->status == 405) {
+            probe_expect(p, all.failed, "http.endpoint.post", false,
+                         "the one endpoint to take every request");
+        } else if (all.failed && survey_declares(p->session, (list_kind)p->item)) {
             probe_expect(p, all.failed, list_rules[p->item].answered, false, "a result");
         }
         return;
@@ -167,7 +171,8 @@ static void test_cursors(probe *p) {
     x = ask_second_page(p, false);
     bool same = x->result && digest_of_page(p, x).set == before.set;
     p->doing = arena_format(p->memory, "%s with the same cursor again", method_of(p));
-    if (same || walk(p, p->session, NULL).order == digest_of(all, 0, all->entries.count).order) {
+    if (same || x->error ||
+        walk(p, p->session, NULL).order == digest_of(all, 0, all->entries.count).order) {
         probe_expect(p, x, "pagination.cursor-stable", same, "the same page");
     }
 }
@@ -190,15 +195,23 @@ static void test_cursor_elsewhere(probe *p) {
 // Lists change with time, so only a difference that repeats is blamed on anything.
 static bool differ_repeatably(probe *p, digest here, session *there, const cJSON *meta,
                               bool *known) {
-    digest other = walk(p, there, meta);
-    *known = here.known && other.known;
-    if (!*known || here.set == other.set) {
-        return false;
+    client *owner = p->run->client;
+    // A younger process may only not have got that far yet.
+    double as_old =
+        client_now(owner) + there->started_at - p->session->started_at + settling_seconds;
+    for (int round = 0; round < 3; round++) {
+        if (round == 2 && there->process && there != p->session) {
+            loop_wait(owner->events, NULL, NULL,
+                      fmin(as_old, client_now(owner) + owner->target->timeout));
+        }
+        digest other = walk(p, there, meta);
+        *known =
+            here.known && other.known && (round == 0 || walk(p, p->session, NULL).set == here.set);
+        if (!*known || here.set == other.set) {
+            return false;
+        }
     }
-    for (int round = 0; round < 2 && *known; round++) {
-        *known = walk(p, p->session, NULL).set == here.set && walk(p, there, meta).set == other.set;
-    }
-    return *known;
+    return true;
 }
 
 static bool changing_tool_ran(const probe *p) {
@@ -223,25 +236,23 @@ static void judge_order(probe *p, digest first, digest later, const exchange *x)
 static void test_independence(probe *p) {
     const char *rule = list_rules[p->item].independent;
     const listing *all = surveyed(p);
-    if (!rule || !all->pages.count) {
+    if (!rule || !all->pages.count || all->failed || all->looped) {
         return;
     }
     digest used = walk(p, p->session, NULL);
     judge_order(p, digest_of(all, 0, all->entries.count), used, NULL);
     bool known = false;
-    bool differs = p->other && differ_repeatably(p, used, p->other, NULL, &known);
-    if (!differs && known && p->session->channel == CHANNEL_HTTP && all->pages.count) {
-        // Requests share a pool of connections, so the first page is also asked on new ones.
-        size_t changed = 0;
-        digest first = digest_of(all, 0, all->pages.items[0].count);
-        for (size_t round = 0; round < 3 && changed == round; round++) {
-            request fresh = probe_request(p, method_of(p), NULL);
-            fresh.new_connection = true;
-            digest there = digest_of_page(p, probe_ask(p, &fresh));
-            changed += there.known && there.set != first.set;
-        }
-        differs = changed == 3 &&
-                  walk(p, p->session, NULL).set == digest_of(all, 0, all->entries.count).set;
+    session *there = p->other;
+    bool changed = used.set != digest_of(all, 0, all->entries.count).set;
+    // The second process has been used too, so a list that has changed is compared with a new one.
+    bool own = p->session->channel == CHANNEL_HTTP || (changed && !p->run->found.one_process);
+    if (own) {
+        there = plan_connect(p->plan, NULL);
+        there->new_connections = true;
+    }
+    bool differs = there && differ_repeatably(p, used, there, NULL, &known);
+    if (own) {
+        session_close(there);
     }
     if (known) {
         probe_report(p, NULL, rule,
@@ -251,9 +262,10 @@ static void test_independence(probe *p) {
                      "%s gives one set on a used %s and another on a second one, three times over",
                      method_of(p), p->session->process ? "process" : "connection");
     } else {
+        p->lost |= p->session->channel == CHANNEL_HTTP; // alone, requests keep to one connection
         probe_report(p, NULL, rule, GRADE_UNDECIDED, "%s",
-                     p->other ? "the list keeps changing"
-                              : "it needs two processes of the server at once");
+                     there ? "the list keeps changing"
+                           : "it needs two processes of the server at once");
     }
 }
 
@@ -261,10 +273,8 @@ static void test_independence(probe *p) {
 static void test_order(probe *p) {
     const listing *all = &p->plan->survey->lists[LIST_TOOLS];
     exchange *samples[ORDER_SAMPLES];
-    size_t count =
-        all->pages.count == 1 && all->entries.count > 1 && all->entries.count < SHORT_LIST
-            ? ORDER_SAMPLES
-            : 0;
+    size_t first_page = all->pages.count ? all->pages.items[0].count : 0;
+    size_t count = first_page > 1 && first_page < SHORT_LIST ? ORDER_SAMPLES : 0;
     for (size_t i = 0; i < count; i++) {
         request again = probe_request(p, "tools/list", NULL);
         samples[i] = probe_send(p, &again);
@@ -273,8 +283,8 @@ static void test_order(probe *p) {
         }
     }
     for (size_t i = 0; i < count && !p->lost; i++) {
-        judge_order(p, digest_of(all, 0, all->entries.count),
-                    digest_of_page(p, probe_wait(p, samples[i])), samples[i]);
+        judge_order(p, digest_of(all, 0, first_page), digest_of_page(p, probe_wait(p, samples[i])),
+                    samples[i]);
     }
 }
 

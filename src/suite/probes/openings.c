@@ -42,6 +42,29 @@ static void judge_modern(probe *p) {
     }
 }
 
+bool judge_era_choice(plan *of) {
+    const exchange *refused = NULL;
+    for (list_kind kind = 0; kind < LIST_KINDS; kind++) {
+        const listing *all = &of->survey->lists[kind];
+        if (all->pages.count) {
+            return false;
+        }
+        refused = refused ? refused : all->failed;
+    }
+    slice said = slice_of(
+        refused ? arena_lower(of->run->memory, slice_of(json_get_text(refused->error, "message")))
+                : "");
+    if (!slice_contains(said, "initializ") && !slice_contains(said, "session")) {
+        return false;
+    }
+    probe p =
+        probe_outside(of, arena_format(of->run->memory, "%s with modern _meta", refused->method));
+    probe_expect(&p, refused, "version.dual-era.selects-by-opening", false,
+                 "a result, with no opening before it");
+    of->blocked = "the server serves no modern request but server/discover";
+    return true;
+}
+
 static void judge_legacy(probe *p) {
     const detection *found = &p->run->found;
     p->doing = "server/discover, a dual-era client's first request,";

@@ -9,6 +9,9 @@ extern const probe_kind *const probe_files[];
 
 // Once all else has run: judges what era detection saw.
 void judge_openings(run *of);
+// Whether a dual-era server answers server/discover but then demands a legacy opening. Nothing else
+// can be tested in the modern era then.
+bool judge_era_choice(plan *of);
 // Before the plans: sets the run's `guarded`.
 void auth_learn_protection(run *of);
 // Judges what needs no credentials when the server does not let us in.
@@ -26,7 +29,8 @@ tool_record *probe_tool(const probe *p);
 request tool_request(probe *p, const tool_record *record, const cJSON *arguments);
 // Declares every client capability in a modern request.
 void declare_capabilities(request *r);
-// Asks with every client capability and answers each input round. Returns the last exchange.
+// Asks; if the server wants input, asks again with every client capability and answers each round.
+// Returns the last exchange.
 exchange *ask_to_the_end(probe *p, request *r);
 // The tests of a modern tool that asked for input in `first`.
 void test_input_rounds(probe *p, tool_record *record, exchange *first);

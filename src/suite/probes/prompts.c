@@ -80,6 +80,9 @@ static void complete(probe *p, const cJSON *reference, const char *argument) {
         probe_pass(p, "completion.capability-declared");
         return;
     }
+    if (!cJSON_IsObject(p->session->server_capabilities)) {
+        return;
+    }
     p->doing = "completion/complete, whose capability is not declared,";
     if (json_first(json_at(x->result, "/completion/values"))) {
         probe_expect(p, x, "completion.capability-declared", false,

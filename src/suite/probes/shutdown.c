@@ -77,8 +77,8 @@ static void test_busy(probe *p) {
 }
 
 const probe_kind shutdown_probes[] = {
-    {"the end of stdin on a fresh process", "stdio.eof.exits", "stdio", PLACE_NEW, test_fresh,
-     NULL},
+    {"the end of stdin on a fresh process", "stdio.eof.exits", "stdio modern", PLACE_NEW,
+     test_fresh, NULL},
     {"the end of stdin after use", "stdio.eof.exits", "stdio", PLACE_END_SECOND, test_used, NULL},
     {"the end of stdin with requests pending", "stdio.eof.exits advice.stdio.*", "stdio",
      PLACE_END_MAIN, test_busy, NULL},

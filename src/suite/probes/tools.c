@@ -41,6 +41,7 @@ static void call_plainly(probe *p, tool_record *record, const cJSON *arguments) 
     record->unanswered |= x->outcome == OUTCOME_SILENT;
     record->seconds = x->answers ? x->answered_at - x->clock_start : record->seconds;
     record->large |= x->response && x->log.items[x->response_line].full_len > LARGE_RESULT;
+    record->asks_undeclared |= json_first(json_get(x->result, "inputRequests")) != NULL;
     record->asks_input |= p->session->server_requests > server_requests;
     if (!record->succeeded) {
         record->succeeded = exchange_succeeded(x);
@@ -111,9 +112,50 @@ static void test_validation(probe *p, const tool_record *record, const cJSON *fu
     }
 }
 
+static const tool_record *quick_success(const probe *p, bool slowest) {
+    const tool_record *chosen = NULL;
+    for (size_t i = 0; i < p->plan->tools.count; i++) {
+        const tool_record *each = &p->plan->tools.items[i];
+        if (each->succeeded && is_quick(p, each) && !each->asks_input &&
+            (!chosen || (slowest && each->seconds > chosen->seconds))) {
+            chosen = each;
+        }
+    }
+    return chosen;
+}
+
+// Handlers that finish at the same moment must not lose each other's answers.
+static void test_simultaneous_calls(probe *p) {
+    const tool_record *record = quick_success(p, true);
+    double affordable =
+        fmin(p->run->options->target.timeout / 4, quick_seconds) / SIMULTANEOUS_CALLS +
+        p->run->client->latency;
+    record = record && record->seconds > affordable ? quick_success(p, false) : record;
+    if (!record || record->seconds > affordable || p->run->options->target.jobs == 1 ||
+        (p->lane && p->lane->one_by_one)) {
+        return;
+    }
+    exchange *calls[SIMULTANEOUS_CALLS];
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        request call = tool_request(p, record, record->arguments);
+        calls[i] = probe_send(p, &call);
+    }
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        if (probe_wait(p, calls[i])->outcome == OUTCOME_SILENT) {
+            probe_report(p, calls[i], "jsonrpc.response.sent", GRADE_BROKEN,
+                         "of %d simultaneous calls of %.80s, which alone is quick, one gets %s",
+                         SIMULTANEOUS_CALLS, record->tool->key,
+                         exchange_describe(calls[i], p->memory));
+            return;
+        }
+        probe_drop(p, calls[i]);
+    }
+}
+
 // All arguments come first: the generated ones are small, where a default may mean a long wait.
 static void test_plain_calls(probe *p) {
     tool_record *record = probe_tool(p);
+    record->unanswered = false;
     const cJSON *least = record->arguments;
     const cJSON *config = p->run->options->config;
     bool configured = record->trigger ||
@@ -133,6 +175,9 @@ static void test_plain_calls(probe *p) {
     }
     if (!record->unanswered && !p->lost) {
         test_validation(p, record, full);
+    }
+    if (p->confirming && !p->lost) { // it was lost among other calls
+        test_simultaneous_calls(p);
     }
 }
 
@@ -197,18 +242,6 @@ static void test_log_levels(probe *p) {
     }
 }
 
-static const tool_record *quick_success(const probe *p, bool slowest) {
-    const tool_record *chosen = NULL;
-    for (size_t i = 0; i < p->plan->tools.count; i++) {
-        const tool_record *each = &p->plan->tools.items[i];
-        if (each->succeeded && is_quick(p, each) && !each->asks_input &&
-            (!chosen || (slowest && each->seconds > chosen->seconds))) {
-            chosen = each;
-        }
-    }
-    return chosen;
-}
-
 static void test_name_case(probe *p) {
     const tool_record *record = quick_success(p, false);
     const char *name = record ? swap_case(p->memory, slice_of(record->tool->key)) : NULL;
@@ -220,34 +253,6 @@ static void test_name_case(probe *p) {
             !exchange_succeeded(probe_call(p, "tools/call", "{'name':'mcpassay_no_such_tool'}"))) {
             probe_expect(p, x, "tools.name.case-sensitive", !exchange_succeeded(x), "an error");
         }
-    }
-}
-
-// Handlers that finish at the same moment must not lose each other's answers.
-static void test_simultaneous_calls(probe *p) {
-    const tool_record *record = quick_success(p, true);
-    double affordable =
-        fmin(p->run->options->target.timeout / 4, quick_seconds) / SIMULTANEOUS_CALLS +
-        p->run->client->latency;
-    record = record && record->seconds > affordable ? quick_success(p, false) : record;
-    if (!record || record->seconds > affordable || p->run->options->target.jobs == 1 ||
-        (p->lane && p->lane->one_by_one)) {
-        return;
-    }
-    exchange *calls[SIMULTANEOUS_CALLS];
-    for (size_t i = 0; i < COUNT(calls); i++) {
-        request call = tool_request(p, record, record->arguments);
-        calls[i] = probe_send(p, &call);
-    }
-    for (size_t i = 0; i < COUNT(calls); i++) {
-        if (probe_wait(p, calls[i])->outcome == OUTCOME_SILENT) {
-            probe_report(p, calls[i], "jsonrpc.response.sent", GRADE_BROKEN,
-                         "of %d simultaneous calls of %.80s, which alone is quick, one gets %s",
-                         SIMULTANEOUS_CALLS, record->tool->key,
-                         exchange_describe(calls[i], p->memory));
-            return;
-        }
-        probe_drop(p, calls[i]);
     }
 }
 

@@ -65,55 +65,57 @@ static bool passed_when_fresh(const probe *p, const char *id) {
 
 // What a fresh process refuses and a used one serves, it has remembered from an earlier request.
 static void expect_refusal(probe *p, const exchange *x, const char *rule, int code,
-                           const char *expected) {
-    bool remembered = x->result && p->session->process && passed_when_fresh(p, rule);
+                           bool when_fresh) {
+    bool remembered = x->result && p->session->process && when_fresh;
+    const char *expected = arena_format(p->memory, "error %d", code);
     p->doing = remembered ? arena_format(p->memory, "%s, which a fresh process refuses,", p->doing)
                           : p->doing;
-    if (probe_expect(p, x, rule, x->code == code, expected)) {
-        probe_pass(p, "stateless.no-carry-over");
-    } else if (remembered) {
-        probe_expect(p, x, "stateless.no-carry-over", false, expected);
+    if (probe_expect(p, x, rule, x->code == code, expected) || remembered) {
+        probe_expect(p, x, "stateless.no-carry-over", !remembered, expected);
+    }
+}
+
+static void test_version(probe *p, const char *method, bool when_fresh) {
+    p->doing = arena_format(p->memory, "after a valid request, %s with a made-up version", method);
+    const exchange *x = ask_in_version(p, method, MADE_UP_VERSION);
+    expect_refusal(p, x, "version.unsupported.error", ERROR_UNSUPPORTED_VERSION, when_fresh);
+    const char *requested = json_text(json_at(x->error, "/data/requested"));
+    if (x->code == ERROR_UNSUPPORTED_VERSION && requested) {
+        probe_expect(p, x, "version.unsupported.data", text_is(requested, MADE_UP_VERSION),
+                     "data.requested " MADE_UP_VERSION);
+    }
+    if (x->code == ERROR_UNSUPPORTED_VERSION && text_is(method, request_ping_method(p->session))) {
+        judge_lists(p, x);
     }
 }
 
 static void test_used_process(probe *p) {
+    bool refuses_version = passed_when_fresh(p, "version.unsupported.error");
+    bool demands_capabilities = passed_when_fresh(p, "meta.required.client-capabilities");
     const char *method = json_text(facts_variable(p->session, p->memory, NULL, "list"));
     const exchange *control = p->control = probe_call(p, method, NULL);
     if (!control->result) {
         return;
     }
-    p->doing = "after a valid request, one with a made-up version";
-    const exchange *x = ask_in_version(p, method, MADE_UP_VERSION);
-    expect_refusal(p, x, "version.unsupported.error", ERROR_UNSUPPORTED_VERSION, "error -32022");
+    test_version(p, method, refuses_version);
+    test_version(p, request_ping_method(p->session), false);
     request incapable = probe_request(p, method, NULL);
     request_meta(&incapable, META_CAPABILITIES, NULL);
+    p->control = control;
     p->doing = "after a valid request, one without clientCapabilities";
-    expect_refusal(p, p->control = probe_ask(p, &incapable), "meta.required.client-capabilities",
-                   ERROR_INVALID_PARAMS, "error -32602");
+    const exchange *x = probe_ask(p, &incapable);
+    expect_refusal(p, x, "meta.required.client-capabilities", ERROR_INVALID_PARAMS,
+                   demands_capabilities);
+    p->control = x;
     p->doing = "after refused requests, a valid one";
     x = probe_call(p, method, NULL);
     probe_expect(p, x, "stateless.no-carry-over", x->result, "a result");
 }
 
-static void test_discover_version(probe *p) {
-    const exchange *x = ask_in_version(p, "server/discover", MADE_UP_VERSION);
-    if (!probe_expect(p, x, "version.unsupported.error", x->code == ERROR_UNSUPPORTED_VERSION,
-                      "error -32022")) {
-        return;
-    }
-    const char *requested = json_text(json_at(x->error, "/data/requested"));
-    if (requested) {
-        probe_expect(p, x, "version.unsupported.data", text_is(requested, MADE_UP_VERSION),
-                     "data.requested " MADE_UP_VERSION);
-    }
-    judge_lists(p, x);
-}
-
 const probe_kind version_probes[] = {
     {"requests on a used process",
-     "version.unsupported.error meta.required.client-capabilities stateless.no-carry-over",
+     "version.unsupported.* version.lists-agree meta.required.client-capabilities "
+     "stateless.no-carry-over",
      "modern", PLACE_SECOND, test_used_process, NULL},
-    {"server/discover with a made-up version", "version.unsupported.* version.lists-agree",
-     "modern", PLACE_SECOND, test_discover_version, NULL},
     {0},
 };

@@ -121,7 +121,7 @@ const fault http_faults[] = {
           WRAP(AT_FRAME, "response", "", "data: [DONE]\n\n")),
     FAULT("http.stream.event-type", WARN, MODERN STREAM,
           REWRITE(AT_FRAME, PROMPTS_PAGE, "event: message", "event: response")),
-    FAULT("http.stream.related-only", FAIL, WEB,
+    FAULT("http.stream.related-only", FAIL, WEB ALSO("subscriptions.no-unsolicited"),
           BEFORE(PROMPTS_PAGE, NOTICE("tools/list_changed", "{}"))),
     FAULT("http.stream.ends-after-response", WARN, MODERN STREAM,
           SKIP("end-stream @mcp-method=prompts/list")),
@@ -153,7 +153,7 @@ const fault http_faults[] = {
     FAULT("http.header.name-mismatch/prompt", FAIL, WEB, SKIP("name-header-differs prompts/get")),
     FAULT("http.header.name-mismatch/resource", FAIL, WEB,
           SKIP("name-header-differs resources/read")),
-    FAULT("http.header.name-mismatch/encoded", FAIL, WEB,
+    FAULT("http.header.name-mismatch/encoded", FAIL, WEB ALSO("http.header.name-base64"),
           SKIP("name-header-differs @mcp-name^=?base64?")),
     FAULT("http.header.name-base64", FAIL, WEB, SKIP("name-base64")),
     FAULT("http.header.name-base64/resource", FAIL, WEB, SKIP("name-base64 resources/read")),
@@ -178,7 +178,7 @@ const fault http_faults[] = {
     FAULT("http.param.mismatch/nested", FAIL, WEB, SKIP("param-header-differs Tenant")),
     FAULT("http.param.mismatch/optional", FAIL, WEB, SKIP("param-header-differs Label")),
     FAULT("http.param.mismatch/no-argument", FAIL, WEB, SKIP("param-header-stray")),
-    FAULT("http.param.mismatch/encoded", FAIL, WEB,
+    FAULT("http.param.mismatch/encoded", FAIL, WEB ALSO("http.param.base64"),
           SKIP("param-header-differs Region @mcp-param-region^=?base64?")),
     FAULT("http.param.missing", FAIL, WEB, SKIP("param-header-missing")),
     FAULT("http.param.missing/string", FAIL, WEB, SKIP("param-header-missing Region")),
@@ -192,7 +192,12 @@ const fault http_faults[] = {
           DO(AT_HTTP, "", lower_markers, "mcp-param-", "=?base64?")),
     FAULT("http.param.invalid-characters", FAIL, WEB, SKIP("param-characters")),
     FAULT("http.param.integer-numeric", WARN, WEB, SKIP("compare-numbers")),
-    NAMED("ignores-headers", "http.header.name-mismatch", FAIL, WEB, SKIP("headers")),
+    NAMED("ignores-headers", "http.header.name-mismatch", FAIL,
+          WEB ALSO("http.header.version-missing") ALSO("http.param.missing")
+              ALSO("http.header.version-mismatch") ALSO("http.header.method-missing")
+                  ALSO("http.header.name-missing") ALSO("http.header.name-mismatch")
+                      ALSO("http.header.method-mismatch") ALSO("http.param.mismatch"),
+          SKIP("headers")),
 
     FAULT("http.modern-only.get-405", WARN, WEB, STATUS("GET 405", 404)),
     FAULT("http.modern-only.delete-405", WARN, WEB, STATUS("DELETE 405", 200)),

@@ -6,7 +6,7 @@
 #define COMPLETION "completion/complete"
 #define UPDATED(params) NOTICE("resources/updated", "{" params "}")
 #define TEN "'a','b','c','d','e','f','g','h','i','j',"
-#define USED_FOR_MORE(list) MARK(AT_REQUEST, "two-way !" list "|server/discover", "busy")
+#define AFTER_A_CALL MARK(AT_REQUEST, "tools/call", "busy")
 
 const fault resources_faults[] = {
     FAULT("resources.capability-declared", FAIL, MODERN, DEFINE("/capabilities/resources", NULL),
@@ -14,7 +14,7 @@ const fault resources_faults[] = {
     FAULT("resources.list.answered", FAIL, MODERN, REFUSE("resources/list", -32601)),
     FAULT("resources.list.shape", FAIL, MODERN, DEFINE("/resources/=me/name", NULL)),
     FAULT("resources.list.shape/size", FAIL, LEGACY, DEFINE("/resources/=logo/size", "'67'")),
-    FAULT("resources.list.connection-independent", FAIL, MODERN, USED_FOR_MORE("resources/list"),
+    FAULT("resources.list.connection-independent", FAIL, MODERN, AFTER_A_CALL,
           SET("resources/list " FIRST_PAGE "after:busy", "/result/resources/-",
               "{'uri':'notes://day/recent','name':'recent'}")),
     FAULT("resources.list.unique-uris", WARN, MODERN,
@@ -44,7 +44,8 @@ const fault resources_faults[] = {
           DEFINE("/behaviour/notes:~1~1logo",
                  "{'text':'\\ufffdPNG\\r\\n\\u001a\\n\\u0000\\u0000\\u0000\\rIHDR'}")),
     FAULT("resources.read.not-found", FAIL, MODERN, CODE("unknown-resource", -32603)),
-    FAULT("resources.read.not-found/retired-code", FAIL, MODERN, CODE("unknown-resource", -32002)),
+    FAULT("resources.read.not-found/retired-code", FAIL, MODERN ALSO("error.code.retired"),
+          CODE("unknown-resource", -32002)),
     FAULT("resources.read.no-empty-for-missing", FAIL, MODERN,
           SUCCEED("unknown-resource", COMPLETE(UNCACHED "'contents':[]"))),
     FAULT("resources.read.not-found-legacy", WARN, LEGACY, CODE("unknown-resource", -32602)),
@@ -81,7 +82,7 @@ const fault resources_faults[] = {
           DEFINE("/prompts/=review/arguments/1", "{'description':'What to look at.'}")),
     FAULT("prompts.list.shape/null", FAIL, LEGACY,
           DEFINE("/prompts/=illustrated/arguments", "null")),
-    FAULT("prompts.list.connection-independent", FAIL, MODERN, USED_FOR_MORE("prompts/list"),
+    FAULT("prompts.list.connection-independent", FAIL, MODERN, AFTER_A_CALL,
           UNSET("prompts/list after:busy", "/result/prompts/=greet")),
     FAULT("prompts.list.unique-names", WARN, MODERN, DEFINE("/prompts/-", "{'name':'greet'}")),
     FAULT("prompts.list-changed.sent", WARN, MODERN CONFIG, DROP("prompts/list_changed")),
@@ -94,7 +95,8 @@ const fault resources_faults[] = {
     FAULT("prompts.get.validates-arguments", WARN, MODERN,
           DEFINE("/params/prompts~1get/properties/arguments/additionalProperties", NULL)),
     FAULT("prompts.embedded-resource", FAIL, MODERN, EMBEDDED("/mimeType", NULL)),
-    FAULT("prompts.respects-capabilities", WARN, MODERN, DEFINE("/capabilities/prompts", "{}"),
+    FAULT("prompts.respects-capabilities", WARN, MODERN ALSO("subscriptions.filter.respected"),
+          DEFINE("/capabilities/prompts", "{}"),
           AFTER("subscriptions/acknowledged >/params/notifications/promptsListChanged",
                 NOTICE("prompts/list_changed", "{" TAG(ID) "}"))),
 
