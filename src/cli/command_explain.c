@@ -3,6 +3,7 @@
 #include "cli/usage.h"
 #include "report/report.h"
 #include "report/text.h"
+#include "suite/case.h"
 
 #include <getopt.h>
 
@@ -62,14 +63,29 @@ static void write_rule(buffer *out, arena *memory, const rule *which) {
     write_field(out, "", which->note);
 }
 
+static void write_cases(buffer *out, const case_list *cases, const rule *which) {
+    for (size_t i = 0; i < cases->count; i++) {
+        if (text_among(which->id, cases->items[i]->rules)) {
+            buffer_byte(out, '\n');
+            for (slice rest = cases->items[i]->text; rest.len;) {
+                slice line = slice_next(&rest, '\n');
+                buffer_format(out, "    %.*s\n", SLICE_ARG(line));
+            }
+        }
+    }
+}
+
 static int explain(arena *memory, const char *typed) {
-    const catalogue *rules = catalogue_load(memory);
+    catalogue *rules = catalogue_load(memory);
+    case_list cases = {0};
+    cases_load_built_in(memory, rules, &cases);
     const rule *which = catalogue_find_typed(rules, slice_of(typed));
     if (!which) {
         return usage_unknown_rule(rules, typed);
     }
     buffer out = {0};
     write_rule(&out, memory, which);
+    write_cases(&out, &cases, which);
     return report_print(&out) ? EXIT_PASSED : EXIT_USAGE;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/usage.h"
 #include "report/report.h"
 #include "report/text.h"
+#include "suite/case.h"
 
 #include <fnmatch.h>
 #include <getopt.h>
@@ -32,7 +33,8 @@ static cJSON *rule_json(arena *memory, const rule *which) {
 }
 
 static int list_rules(arena *memory, const char *glob, bool as_json) {
-    const catalogue *rules = catalogue_load(memory);
+    catalogue *rules = catalogue_load(memory);
+ cases_load_built_in(memory, rules, &(case_list){0}); // a case file may define a rule
     cJSON *array = json_new(memory, cJSON_Array);
     buffer out = {0};
     for (size_t i = 0; i < rules->rules.count; i++) {

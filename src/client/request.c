@@ -59,16 +59,9 @@ request request_bare(arena *memory, const char *http_method) {
 }
 
 const char *request_ping_method(const session *on) {
-    if (on->revision != REVISION_MODERN) {
-        return "ping";
-    }
-    // No capabilities are known where server/discover is broken.
-    for (list_kind kind = 0; on->survey && !on->server_capabilities && kind < LIST_KINDS; kind++) {
-        if (on->survey->lists[kind].pages.count) {
-            return list_kinds[kind].method;
-        }
-    }
-    return "server/discover";
+    const char *list =
+        on->survey && on->survey->pingless ? survey_shortest_list(on->survey, NULL) : NULL;
+    return list ? list : on->revision == REVISION_MODERN ? "server/discover" : "ping";
 }
 
 cJSON *request_capabilities(arena *memory, revision of, bool all) {

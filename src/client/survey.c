@@ -133,6 +133,13 @@ survey *survey_take(session *s, arena *memory) {
             loop_join(s->client->events, &running);
         }
     }
+    if (s->revision == REVISION_MODERN) {
+        offer->pingless = !s->opening || !s->opening->result;
+    } else {
+        exchange *ping = session_call(s, "ping", NULL);
+        offer->pingless = !ping->result;
+        exchange_release(ping);
+    }
     loop_join(s->client->events, &running);
     const listing *tools = &offer->lists[LIST_TOOLS];
     for (size_t i = 0; i < tools->entries.count; i++) {
@@ -145,6 +152,21 @@ survey *survey_take(session *s, arena *memory) {
         tool->may_run = survey_tool(offer, tool->key)->may_run;
     }
     return s->survey = offer;
+}
+
+const char *survey_shortest_list(const survey *offer, const char *except) {
+    enum { SHORT_ENOUGH = 50 };
+    const char *best = NULL;
+    size_t least = SIZE_MAX;
+    for (list_kind kind = 0; offer && kind < LIST_TEMPLATES && least > SHORT_ENOUGH; kind++) {
+        const listing *all = &offer->lists[kind];
+        if (all->pages.count && all->pages.items[0].count < least &&
+            !text_is(list_kinds[kind].method, except)) {
+            best = list_kinds[kind].method;
+            least = all->pages.items[0].count;
+        }
+    }
+    return best;
 }
 
 listed *survey_tool(const survey *offer, const char *name) {

@@ -45,7 +45,8 @@ typedef struct {
 struct survey {
     arena *memory;
     listing lists[LIST_KINDS];
-    table tools; // by name
+    table tools;   // by name
+    bool pingless; // ping, or server/discover, is broken, so a list stands in for it
 };
 
 // Walks a list to its last page. `meta`, unless NULL, is merged into each request's _meta. Fresh
@@ -55,6 +56,8 @@ listing listing_walk(session *s, arena *memory, list_kind kind, const cJSON *met
 survey *survey_take(session *s, arena *memory);
 bool survey_declares(const session *s, list_kind kind);
 
+// The method of the served list with the shortest first page, other than `except`; or NULL.
+const char *survey_shortest_list(const survey *offer, const char *except);
 // NULL when no such tool is listed. `offer` may be NULL.
 listed *survey_tool(const survey *offer, const char *name);
 const cJSON *survey_entry(survey *offer, listed *entry);

@@ -163,14 +163,24 @@ const cJSON *arguments_for_prompt(survey *offer, arena *memory, const cJSON *con
     return given ? given : made;
 }
 
-// The `skip`th method that is always served and changes nothing.
-static const char *harmless_method(const session *on, size_t skip) {
-    for (list_kind kind = 0; on->survey && kind < LIST_TEMPLATES; kind++) {
-        if (on->survey->lists[kind].pages.count && skip-- == 0) {
-            return list_kinds[kind].method;
+// A request that is always served and changes nothing. Dozens of cases send it, so where every
+// list is long it is the ping.
+static const char *harmless_method(const session *on) {
+    enum { LONG_PAGE = 500 };
+    const char *list = survey_shortest_list(on->survey, NULL);
+    for (list_kind kind = 0; list && kind < LIST_KINDS; kind++) {
+        if (text_is(list, list_kinds[kind].method) &&
+            on->survey->lists[kind].pages.items[0].count < LONG_PAGE) {
+            return list;
         }
     }
-    return skip == 0 ? request_ping_method(on) : NULL;
+    return request_ping_method(on);
+}
+
+static const char *other_method(const session *on) {
+    const char *first = harmless_method(on);
+    const char *other = survey_shortest_list(on->survey, first);
+    return other ? other : text_is(first, request_ping_method(on)) ? NULL : request_ping_method(on);
 }
 
 static listed *first_listed(const session *on, list_kind kind) {
@@ -200,11 +210,12 @@ const cJSON *facts_variable(session *on, arena *memory, const cJSON *config, con
         return (*name == 't' ? arguments_for_tool : arguments_for_prompt)(on->survey, memory,
                                                                           config, entry);
     }
-    const char *text = entry                       ? entry->key
-                       : text_is(name, "ping")     ? request_ping_method(on)
-                       : text_is(name, "list")     ? harmless_method(on, 0)
-                       : text_is(name, "other")    ? harmless_method(on, 1)
-                       : text_is(name, "revision") ? revision_name(on->revision)
-                                                   : NULL;
+    const char *text = entry                        ? entry->key
+                       : text_is(name, "ping")      ? request_ping_method(on)
+                       : text_is(name, "list")      ? harmless_method(on)
+                       : text_is(name, "other")     ? other_method(on)
+                       : text_is(name, "catalogue") ? survey_shortest_list(on->survey, NULL)
+                       : text_is(name, "revision")  ? revision_name(on->revision)
+                                                    : NULL;
     return text ? json_string(memory, text) : NULL;
 }

@@ -5,7 +5,8 @@
 #include "client/survey.h"
 
 #define CASE_VARIABLES                                                                             \
-    "ping list other revision id meta tool tool.arguments prompt prompt.arguments resource "       \
+    "ping list other catalogue revision id meta tool tool.arguments prompt prompt.arguments "      \
+    "resource "                                                                                    \
     "template"
 
 typedef struct {

@@ -48,6 +48,7 @@ void losses_note(probe *p, exchange *x) {
         exchange_cancel(x);
         p->needs_health_check = true;
         p->lost =
+            text_is(x->method, "tools/call") &&
             p->run->losses.handlers_retried++ < HANDLERS_RETRIED; // it may be quick when alone
         return;
     }

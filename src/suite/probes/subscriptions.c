@@ -76,9 +76,10 @@ static void test_subscriptions(probe *p) {
     p->plan->listens = true;
     // Each asks for less than the first, under an id of another kind.
     static const char *const narrower[][2] = {
-        {"{'toolsListChanged':true,'promptsListChanged':false}", "'listen-a'"},
+        {"{'toolsListChanged':true,'promptsListChanged':false}", "701"},
         {"{'promptsListChanged':true,'resourcesListChanged':true}", "0"},
-        {"{}", "'77'"},
+        {"{'toolsListChanged':true}", "'77'"},
+        {"{}", "'listen-a'"},
     };
     for (size_t i = 0; i < COUNT(narrower); i++) {
         bool was_open = first->outcome == OUTCOME_OPEN && !first->seen.closed;

@@ -1,0 +1,227 @@
+"""`check` on the clean reference server, and its options."""
+
+import json
+
+import pytest
+from harness import CONFIG, ROOT, SERVER, check, mcpassay, reference
+
+HTTP = ["--http", "0"]
+LEGACY = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"]
+SERVERS = [
+    [*era, *transport]
+    for era in (
+        ["--era", "modern"],
+        ["--era", "dual"],
+        *(["--era", "legacy", "--revision", revision] for revision in LEGACY),
+    )
+    for transport in ([], HTTP, [*HTTP, "--stream"])
+] + [["--era", "legacy", *HTTP, "--sse"]]
+
+
+def verdicts(report):
+    return {
+        (each["id"], each["revision"]): each["verdict"]
+        for each in report.json["results"]
+    }
+
+
+@pytest.mark.parametrize("server", SERVERS, ids=" ".join)
+def test_clean_server_passes_with_no_configuration(server):
+    with reference(*server) as target:
+        report = check(*target)
+    assert (report.status, report.having("fail", "warn", "note")) == (0, set()), (
+        report.text
+    )
+    assert len(report.having("pass")) > 80
+
+
+@pytest.mark.parametrize("server", SERVERS, ids=" ".join)
+def test_full_configuration_leaves_nothing_untested(server):
+    with reference(*server) as target:
+        report = check("--config", CONFIG, "--fail-on", "untested", *target)
+    assert report.having("fail", "warn", "note", "untested") == set(), report.text
+    assert report.status == 0
+
+
+@pytest.mark.parametrize(
+    ("server", "era", "revisions"),
+    [
+        (["--era", "modern"], "modern", ["2026-07-28"]),
+        (["--era", "dual", *HTTP], "dual-era", ["2025-11-25", "2026-07-28"]),
+        (["--era", "legacy", "--revision", "2025-03-26"], "legacy", ["2025-03-26"]),
+        (["--era", "legacy", *HTTP, "--sse"], "legacy", ["2024-11-05"]),
+    ],
+)
+def test_says_which_revisions_are_spoken(server, era, revisions):
+    with reference(*server) as target:
+        report = check(*target)
+    assert report.json["target"]["era"] == era
+    assert report.json["target"]["revisions_tested"] == revisions
+    assert all(revision in report.text for revision in revisions)
+
+
+def test_each_untested_rule_names_what_to_add():
+    report = check("--", SERVER)
+    untested = [
+        each for each in report.json["results"] if each["verdict"] == "untested"
+    ]
+    assert untested
+    assert all("--config" in each["message"] for each in untested)
+
+
+def tools_run(tmp_path, server, *options):
+    record = tmp_path / "record"
+    record.write_text("")
+    with reference(*server, "--record", record) as target:
+        check(*options, *target)
+    return set(record.read_text().split())
+
+
+READ_ONLY = {
+    tool["name"]
+    for tool in json.loads((ROOT / "tests/server/catalogue.json").read_text())["tools"]
+    if tool.get("annotations", {}).get("readOnlyHint")
+}
+
+
+@pytest.mark.parametrize(
+    "server", [[], HTTP, [*HTTP, "--fault", "ignores-headers"]], ids=" ".join
+)
+def test_only_read_only_tools_run(tmp_path, server):
+    assert tools_run(tmp_path, server) == READ_ONLY
+
+
+def test_options_widen_narrow_and_close_the_gate(tmp_path):
+    assert tools_run(tmp_path, [], "--call", "touch") == READ_ONLY | {"touch"}
+    assert tools_run(tmp_path, [], "--no-call", "ask_*", "--no-call", "echo") == {
+        name for name in READ_ONLY - {"echo"} if not name.startswith("ask_")
+    }
+    assert tools_run(tmp_path, HTTP, "--no-calls", "--config", CONFIG) == set()
+    assert "delete_everything" not in tools_run(tmp_path, HTTP, "--config", CONFIG)
+
+
+def test_only_and_skip_select_rules():
+    faulty = ["--", SERVER, "--fault", "stdio.stdout.only-messages"]
+    only = check("--only", "stdio.stdout.*", *faulty)
+    assert (only.status, only.having("fail", "pass", "skip")) == (
+        1,
+        {"stdio.stdout.only-messages"},
+    )
+    assert check("--skip", "stdio.*", *faulty).status == 0
+
+
+def test_fail_on_warn():
+    faulty = ["--", SERVER, "--fault", "tools.name.length"]
+    assert check(*faulty).status == 0
+    assert check("--fail-on", "warn", *faulty).status == 1
+
+
+@pytest.mark.parametrize("server", [[], HTTP], ids=" ".join)
+def test_one_job_gives_the_same_verdicts_or_leaves_them_untested(server):
+    with reference(*server) as target:
+        usual, alone = verdicts(check(*target)), verdicts(check("--jobs", "1", *target))
+    changed = {key for key in usual if alone[key] != usual[key]}
+    assert {alone[key] for key in changed} <= {"untested", "skip"}
+    assert len(changed) < 8, changed
+
+
+def test_large_catalogue_is_checked_whole_and_sampled_for_calls(tmp_path):
+    record = tmp_path / "record"
+    report = check(
+        "--", SERVER, "--era", "modern", "--tools", "1000", "--record", record
+    )
+    assert report.status == 0, report.text
+    assert "one in 11 was called" in report.text
+    assert 90 < len(set(record.read_text().split())) < 110
+
+
+def test_trace_holds_both_directions(tmp_path):
+    trace = tmp_path / "trace.jsonl"
+    report = check("--trace", trace, "--", SERVER)
+    lines = [json.loads(line) for line in trace.read_text().splitlines()]
+    assert (
+        sum(line["direction"] == "sent" for line in lines)
+        == report.json["summary"]["requests"]
+    )
+    assert any("supportedVersions" in line.get("text", "") for line in lines)
+
+
+def test_failure_shows_bytes_and_commands():
+    with reference(*HTTP, "--fault", "http.header.method-mismatch") as target:
+        report = check(*target)
+    evidence = report.result("http.header.method-mismatch")["evidence"]
+    assert "-32020" in evidence["expected"] and "status 200" in evidence["actual"]
+    assert evidence["command"].startswith("curl ")
+    assert "--only http.header.method-mismatch" in evidence["rerun"]
+    assert "Mcp-Method" in report.text and "modelcontextprotocol.io" in report.text
+
+
+@pytest.mark.parametrize(
+    ("target", "cause"),
+    [
+        (["--", "./no-such-command"], "No such file"),
+        (
+            ["--", "sh", "-c", "echo usage: oops; echo went wrong >&2; exit 7"],
+            "status 7",
+        ),
+    ],
+)
+def test_what_is_no_server_gets_a_cause_and_no_failures(target, cause):
+    report = check(*target)
+    assert (report.status, report.json["results"]) == (3, [])
+    assert cause in report.text
+
+
+def test_wrong_path_gets_a_cause():
+    with reference(*HTTP) as (url,):
+        report = check(url + "-typo")
+    assert (report.status, report.json["results"]) == (3, [])
+    assert "404" in report.text and "path" in report.text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ([], "no target"),
+        (["localhost:3000"], "http://"),
+        (["--timeout", "soon", "--", SERVER], "--timeout"),
+        (
+            ["--only", "stdio.stdout.only-message", "--", SERVER],
+            "stdio.stdout.only-messages",
+        ),
+        (["--revision", "2025", "--", SERVER], "--revision"),
+        (["--update-baseline", "--", SERVER], "--baseline"),
+    ],
+)
+def test_wrong_usage(arguments, complaint):
+    done = mcpassay("check", *arguments)
+    assert done.returncode == 2
+    assert complaint in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (
+            '{\n"tools": {"a": {"argument": {}}}}',
+            "line 2: /tools/a/argument is not a known key",
+        ),
+        (
+            '{"triggers": {\n\n"slow": {}}}',
+            'line 3: /triggers/slow lacks the key "tool"',
+        ),
+        ('{"resources": "notes://today"}', "is a string, but must be an array"),
+        ('{"tokens": {"valid": "NOT_SET_ANYWHERE"}}', "environment variable"),
+        ('{\n"tools" {}}', "line 2: expected ':'"),
+    ],
+)
+def test_bad_configuration_names_line_and_cause(tmp_path, text, complaint):
+    (tmp_path / "config.json").write_text(text)
+    done = mcpassay("check", "--config", tmp_path / "config.json", "--", SERVER)
+    assert done.returncode == 2
+    assert complaint in done.stderr
+
+
+def test_preset_ignores_what_the_server_lacks():
+    report = check("--config", "conformance", "--", SERVER)
+    assert (report.status, report.having("warn")) == (0, set()), report.text
