@@ -48,7 +48,7 @@ static const struct {
     {"mrtr.* elicitation.* sampling.* roots.* capability.client.* caching.no-hints-on-interim "
      "jsonrpc.server-request.*",
      "tools", ADD_INPUT("")},
-    {"http.param.* tools.x-mcp-header.safe-integer", "mirrors",
+    {"http.param.* tools.x-mcp-header.safe-integer", "http mirrors",
      "no tool with such an x-mcp-header parameter may run; allow one with --call NAME"},
     {"tools.x-mcp-header.*", "mirrors", NULL},
     {"tools.structured.conforms", "output-schemas", ADD_CALL},
@@ -144,7 +144,8 @@ static void add_results(const plan *of) {
         const result *found = ledger_get(in->ledger, which, of->revision);
         if (!(which->revisions & REVISION_BIT(of->revision)) || !rule_is_checked(which) ||
             !rule_selected(&options->selection, which->id) ||
-            (options->replaying && (!found || found->verdict == VERDICT_SKIP))) {
+            ((options->replaying || text_is(which->id, "revision.demanded")) &&
+             (!found || found->verdict == VERDICT_SKIP))) {
             continue;
         }
         LIST_ADD(in->memory, in->report->results, *settle(of, which));

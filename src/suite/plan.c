@@ -146,10 +146,11 @@ void plan_prepare(plan *of) {
     run *in = of->run;
     const check_options *options = in->options;
     of->survey = survey_take(of->main.session, in->memory);
-    of->facts =
-        facts_of(in->memory, &(circumstances){of->first, in->found.modern && in->found.legacy,
-                                              in->guarded, options->origin != NULL,
-                                              options->replicas.count > 0, options->soak > 0});
+    of->facts = facts_of(
+        in->memory,
+        &(circumstances){
+            of->first, in->found.modern && (in->found.legacy || in->found.legacy_deferred),
+            in->guarded, options->origin != NULL, options->replicas.count > 0, options->soak > 0});
     if (of->revision == REVISION_MODERN && in->found.legacy && judge_era_choice(of)) {
         return;
     }

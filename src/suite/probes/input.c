@@ -214,8 +214,8 @@ static void test_legacy_input(probe *p) {
     session *capable = p->session;
     for (size_t i = 0, tried = 0;
          i < p->plan->tools.count && tried < LEGACY_TOOLS_RETRIED && !p->lost; i++) {
-        const tool_record *record = &p->plan->tools.items[i];
-        if (!record->asks_input || record->unanswered) {
+        tool_record *record = &p->plan->tools.items[i];
+        if (!record->asks_input || !(record->trigger || tool_is_quick(p, record))) {
             continue;
         }
         size_t misfits = capable->misfits;
@@ -223,7 +223,9 @@ static void test_legacy_input(probe *p) {
         request call = tool_request(p, record, record->arguments);
         capable->answer_style = ANSWER_MISFIT;
         exchange *x = probe_ask(p, &call);
-        tried += capable->server_requests > asked;
+        // Among other calls it could not be told whose request it was.
+        record->asks_input = capable->server_requests > asked;
+        tried += record->asks_input;
         if (capable->misfits > misfits && record->succeeded) {
             capable->answer_style = ANSWER_DECLINE;
             call = tool_request(p, record, record->arguments);
@@ -236,8 +238,7 @@ static void test_legacy_input(probe *p) {
                          "an error or isError");
         }
         capable->answer_style = ANSWER_ACCEPT;
-        if (p->other &&
-            (capable->server_requests > asked || record->trigger)) { // it declared no capability
+        if (p->other && (record->asks_input || record->trigger)) { // it declared no capability
             call = tool_request(p, record, record->arguments);
             probe_wait(p, probe_send_on(p, p->other, &call));
         }

@@ -169,6 +169,12 @@ static void test_parameter(probe *p) {
         trials_judge(&b.trials);
     }
     try_absence(&b, header, compares);
+    if (compares && demands) { // another parameter's verdict outweighs these
+        probe_skip(p, "http.param.integer-numeric", "no mirrored parameter is an integer");
+        probe_skip(p, "tools.x-mcp-header.safe-integer", "no mirrored parameter is an integer");
+        probe_skip(p, "http.param.base64", "no mirrored parameter is a string");
+        probe_skip(p, "http.param.invalid-characters", "no mirrored parameter is a string");
+    }
 }
 
 const probe_kind param_header_probes[] = {

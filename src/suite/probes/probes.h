@@ -26,6 +26,8 @@ void advise_migration(run *of);
 // The number of tools that are called, and the record of a per-tool task.
 size_t count_tools(plan *of);
 tool_record *probe_tool(const probe *p);
+// Whether calling it once more costs little.
+bool tool_is_quick(const probe *p, const tool_record *record);
 request tool_request(probe *p, const tool_record *record, const cJSON *arguments);
 // Declares every client capability in a modern request.
 void declare_capabilities(request *r);

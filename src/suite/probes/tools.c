@@ -29,7 +29,7 @@ static const cJSON *input_schema(const probe *p, const tool_record *record) {
     return json_get(survey_entry(p->plan->survey, record->tool), "inputSchema");
 }
 
-static bool is_quick(const probe *p, const tool_record *record) {
+bool tool_is_quick(const probe *p, const tool_record *record) {
     return !record->unanswered && !record->large &&
            record->seconds < quick_seconds + p->run->client->latency;
 }
@@ -116,8 +116,9 @@ static const tool_record *quick_success(const probe *p, bool slowest) {
     const tool_record *chosen = NULL;
     for (size_t i = 0; i < p->plan->tools.count; i++) {
         const tool_record *each = &p->plan->tools.items[i];
-        if (each->succeeded && is_quick(p, each) && !each->asks_input &&
-            (!chosen || (slowest && each->seconds > chosen->seconds))) {
+        if (each->succeeded && tool_is_quick(p, each) &&
+            (!chosen || (chosen->asks_input && !each->asks_input) ||
+             (slowest && !each->asks_input && each->seconds > chosen->seconds))) {
             chosen = each;
         }
     }
@@ -170,7 +171,7 @@ static void test_plain_calls(probe *p) {
         return;
     }
     call_plainly(p, record, cJSON_IsObject(full) ? full : least);
-    if (is_quick(p, record) && !p->lost && cJSON_IsObject(full) && !json_equal(full, least)) {
+    if (tool_is_quick(p, record) && !p->lost && cJSON_IsObject(full) && !json_equal(full, least)) {
         call_plainly(p, record, least);
     }
     if (!record->unanswered && !p->lost) {
@@ -211,7 +212,7 @@ static void test_featured_calls(probe *p) {
         return;
     }
     probe_drop(p, x);
-    if (record->progresses && is_quick(p, record)) {
+    if (record->progresses && tool_is_quick(p, record)) {
         call_with_features(p, record, true);
     }
 }
@@ -231,7 +232,7 @@ static void test_log_levels(probe *p) {
     for (size_t i = 0; i < p->plan->tools.count && called < TOOLS_CALLED_ALONE && !p->lost; i++) {
         const tool_record *record = &p->plan->tools.items[i];
         size_t logs = p->session->logs;
-        for (size_t k = 0; k < COUNT(levels) && record->logs && is_quick(p, record) &&
+        for (size_t k = 0; k < COUNT(levels) && record->logs && tool_is_quick(p, record) &&
                            (k == 0 || p->session->logs > logs);
              k++) {
             request call = tool_request(p, record, record->arguments);
