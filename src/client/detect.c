@@ -228,6 +228,9 @@ static const char *http_hint(const exchange *x, arena *memory) {
                             "followed, up to five times",
                             location);
     }
+    if (x->code == ERROR_HEADER_MISMATCH) {
+        return "; a gateway may be dropping or changing the Mcp-* headers";
+    }
     return x->status == 404 || x->status == 405 ? "; check the URL's path, which is often /mcp"
                                                 : "";
 }
@@ -241,13 +244,14 @@ static const char *explain(const detection *found, arena *memory) {
     const char *first = exchange_describe(probe, memory);
     const char *second = opening ? exchange_describe(opening, memory) : first;
     if (found->challenge) {
-        return arena_format(memory, "the server did not let us in (status 401)%s",
+        return arena_format(memory, "the server did not let us in (status %d)%s", probe->status,
                             http_hint(probe, memory));
     }
     bool same = text_is(first, second);
-    const char *hint = probe->outcome == OUTCOME_SILENT && probe->session->process
-                           ? "; if it is slow to start, raise --start-timeout"
-                           : http_hint(opening ? opening : probe, memory);
+    const char *hint =
+        probe->outcome == OUTCOME_SILENT && probe->session->process
+            ? "; if it is slow to start, raise --start-timeout"
+            : http_hint(opening && probe->code != ERROR_HEADER_MISMATCH ? opening : probe, memory);
     return arena_format(memory, "nothing that looks like MCP: server/discover %s%s%s%s%s",
                         same ? "and initialize got " : "got ", first,
                         same ? "" : ", and initialize got ", same ? "" : second, hint);
@@ -286,6 +290,9 @@ detection detect(client *owner, bool with_legacy) {
         found.challenge = found.discover->status == 401                         ? found.discover
                           : found.initialize && found.initialize->status == 401 ? found.initialize
                                                                                 : found.challenge;
+        if (!found.challenge && found.discover->status == 403) { // as for a missing API key
+            found.challenge = found.discover;
+        }
         found.failure = explain(&found, owner->memory);
     }
     for (size_t i = 0; i < found.made.count; i++) {

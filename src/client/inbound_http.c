@@ -14,7 +14,7 @@ static const double first_backoff = 0.25;
 
 static void free_connection(exchange *x) {
     client *owner = x->session->client;
-    owner->connections -= x->transfer && x->status == 0;
+    owner->connections -= x->transfer && x->status == 0 && x->kind != SENT_BARE;
     for (size_t i = 0; i < CLIENT_BURST; i++) {
         if (owner->burst[i].sent == x) {
             owner->burst[i].sent = NULL;
@@ -41,6 +41,10 @@ void inbound_head(void *context, int status, slice head) {
     if (id && is_success(x) && x == s->opening && s->revision != REVISION_MODERN) {
         s->id = arena_text(s->memory, slice_of(id));
     }
+    if (status == 401 && x->kind == SENT_REQUEST && !x->invalid && !x->own_headers &&
+        !s->challenged) {
+        s->challenged = json_copy(s->memory, x->sent);
+    }
     if (s->client->watcher.head && !x->document) {
         s->client->watcher.head(s->client->watcher.context, x);
     }
@@ -64,20 +68,34 @@ static void deliver(exchange *x, slice bytes, unsigned framing) {
 
 static void take_endpoint(exchange *x, slice data) {
     session *s = x->session;
-    const char *url = url_resolve(s->memory, x->url, arena_text(s->memory, slice_trim(data)));
+    slice text = slice_trim(data);
+    bool is_reference = text.len && !slice_starts(text, "{") && !slice_starts(text, "\"");
+    const char *url =
+        is_reference ? url_resolve(s->memory, x->url, arena_text(s->memory, text)) : NULL;
     transcript_add(
         s, x, ENTRY_RECEIVED,
         slice_of(arena_format(s->memory, "event: endpoint\ndata: %.*s", SLICE_ARG(data))));
     if (url && url_same_origin(url, x->url)) {
         s->post_url = url;
     } else {
+        s->foreign_endpoint = url != NULL;
         s->failure = url ? "its endpoint event names another origin, which is not contacted"
                          : "its endpoint event holds no URI";
     }
 }
 
+// What we asked to have replayed was judged when it first came.
+static void keep_replayed(exchange *x, slice data) {
+    enum { MOST_KEPT = 64 };
+    const cJSON *value = x->notifications.count < MOST_KEPT ? json_read(x->memory, data) : NULL;
+    transcript_add(x->session, x, ENTRY_RECEIVED, data);
+    if (value) {
+        LIST_ADD(x->memory, x->notifications, value);
+    }
+}
+
 static void take_event(exchange *x, const sse_event *event, unsigned framing) {
-    enum { LONGEST_ID = 1024, IDS_KEPT = 1000 };
+    enum { LONGEST_ID = 1024, IDS_KEPT = 10000 };
     session *s = x->session;
     if (s->client->watcher.event) {
         s->client->watcher.event(s->client->watcher.context, x, event);
@@ -85,11 +103,14 @@ static void take_event(exchange *x, const sse_event *event, unsigned framing) {
     x->events++;
     if (event->id.len && event->id.len < LONGEST_ID && x->events < IDS_KEPT) {
         x->last_event_id = arena_text(x->memory, event->id);
+        session_first_sight(s, SEEN_RESUMABLE, (slice){0});
     }
     x->retry_ms = event->retry >= 0 ? event->retry : x->retry_ms;
     bool named = event->type.len && !slice_is(event->type, "message");
     if (x == s->stream && slice_is(event->type, "endpoint") && !s->post_url && !s->failure) {
         take_endpoint(x, event->data);
+    } else if (x->resumed && x->kind == SENT_BARE) {
+        keep_replayed(x, event->data);
     } else if (slice_trim(event->data).len &&
                (!named || slice_contains(event->data, "\"jsonrpc\""))) {
         deliver(x, event->data, framing);
@@ -274,7 +295,9 @@ void inbound_end(void *context, http_end how, const char *cause) {
         route_channel_end(s, how == HTTP_COMPLETE ? "the event stream ended" : cause);
     } else if (may_resume(x)) {
         x->resumed = true;
-        x->repeat_at = client_now(s->client) + fmax((double)x->retry_ms / 1000, 0.001);
+        x->repeat_at =
+            client_now(s->client) +
+            fmax((double)x->retry_ms / 1000, fmin(0.001 * pow(2, x->repeats), first_backoff));
     } else if (how != HTTP_COMPLETE) {
         exchange_settle(x, OUTCOME_DROPPED, cause);
     } else if (s->channel != CHANNEL_SSE || !is_success(x) || !exchange_answers_due(x)) {

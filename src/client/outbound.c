@@ -202,7 +202,7 @@ void outbound_http(exchange *x, bool new_connection) {
         size_t slot = oldest_in_burst(owner);
         owner->burst[slot].sent = x;
         owner->burst[slot].at = client_now(owner);
-        owner->connections++;
+        owner->connections += x->kind != SENT_BARE; // a stream may keep its head back
     }
 }
 

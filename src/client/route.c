@@ -218,6 +218,7 @@ static bool apply_response(const message *m, exchange *x) {
     x->error = !x->result && cJSON_IsObject(error) ? error : NULL;
     if (x->error && json_is_integer(code) && fabs(code->valuedouble) < INT32_MAX) {
         x->code = (int)code->valuedouble;
+        session_first_sight(m->session, SEEN_ERROR_CODE, slice_of(code->valuestring));
     }
     return true;
 }

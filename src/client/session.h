@@ -43,6 +43,8 @@ struct session {
     process *process;
     exchange *stream; // HTTP+SSE: the GET stream
     const char *post_url;
+    bool foreign_endpoint;   // the endpoint event names another origin
+    const cJSON *challenged; // the first valid request that got 401
 
     exchange **exchanges; // oldest first; old released ones are forgotten
     size_t exchange_count;
@@ -99,6 +101,9 @@ slice session_stderr(const session *s);
 // Remembers a key of a kind, and says whether it is new. Past 100,000 keys all are new.
 bool session_first_sight(session *s, const char *kind, slice key);
 bool session_has_seen(const session *s, const char *kind, slice key);
+// Kinds that the client itself remembers: an error's code, and under no key, an SSE event id.
+#define SEEN_ERROR_CODE "error code"
+#define SEEN_RESUMABLE "resumable"
 
 // Closes stdin and waits up to `grace` seconds for the process to exit by itself.
 bool session_await_exit(session *s, double grace);

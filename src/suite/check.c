@@ -66,6 +66,17 @@ static plan *add_plan(run *of, session *opened) {
     return made;
 }
 
+plan *run_add_unopened_plan(run *of, revision assumed) {
+    for (revision in = 0; of->found.channel != CHANNEL_SSE && in < REVISION_COUNT; in++) {
+        assumed = of->options->demanded & REVISION_BIT(in) ? in : assumed;
+    }
+    plan *made = ARENA_NEW(of->memory, plan);
+    *made = (plan){.run = of, .revision = assumed, .facts = ""};
+    LIST_ADD(of->memory, of->plans, made);
+    of->report->revisions_tested |= REVISION_BIT(assumed);
+    return made;
+}
+
 static bool is_wanted(const run *of, revision in) {
     const check_options *options = of->options;
     return options->all_revisions || !options->demanded || (options->demanded & REVISION_BIT(in));
@@ -131,9 +142,7 @@ static void describe_server(run *of) {
 
 static void test_server(run *of) {
     detection *found = &of->found;
-    if (found->channel != CHANNEL_STDIO) {
-        auth_learn_protection(of);
-    }
+    sessions_learn_limit(of);
     test_sessions(of, found->modern, found->legacy);
     if (found->legacy_deferred && !loop_halted(of->client->events)) {
         found->legacy_deferred = false;
@@ -149,6 +158,8 @@ static void test_server(run *of) {
     describe_server(of);
     if (!of->options->replaying) {
         judge_openings(of);
+        gateway_judge_detection(of);
+        soak_test_restart(of);
     }
     losses_conclude(of);
 }
@@ -157,6 +168,7 @@ static void conduct(void *argument) {
     run *of = argument;
     const char *failure = client_host(of->client);
     if (!failure) {
+        auth_learn_protection(of);
         of->found = detect(of->client, true);
         failure = of->found.failure;
     }
@@ -164,6 +176,9 @@ static void conduct(void *argument) {
         test_server(of);
     } else if (of->found.challenge && !of->options->replaying) {
         auth_test_locked_server(of);
+    } else if (!of->options->replaying) {
+        sse_judge_unopened(of);
+        gateway_judge_detection(of);
     }
     failure = failure ? failure : loop_halted(of->client->events);
     of->report->incomplete = secrets_redact_text(of->options->secrets, of->memory, failure);

@@ -30,8 +30,7 @@ static const struct {
     {"subscriptions.filter.respected subscriptions.no-unsolicited stdio.cancel.silence", "changes",
      ADD_TRIGGER("toolsListChanged")},
     {"subscriptions.*", "changes", NULL},
-    {"http.streams.no-broadcast http.get.no-responses http.get.unrelated-only", "changes session",
-     ADD_TRIGGER("toolsListChanged")},
+    {"http.streams.no-broadcast", "changes session", ADD_TRIGGER("toolsListChanged")},
     {"cancel.stops-work", "tools", ADD_TRIGGER("slow")},
     {"http.disconnect.*", "tools",
      "add to --config: \"triggers\": {\"slow\": {\"tool\": \"NAME\"}, \"slowFinished\": {\"tool\": "
@@ -78,12 +77,17 @@ static const struct {
     {"auth.scope.hierarchy", "protected",
      ADD_TOKEN("broadScope") ", "
                              "and the trigger \"scoped\""},
-    {"auth.bearer-header.accepted auth.every-request auth.query-token.ignored", "protected",
+    {"auth.query-token.ignored", "protected",
+     "it puts a token in a URL, which gets logged; " ADD_TOKEN("disposable")},
+    {"auth.metadata.*", "protected", "the metadata was not found, or lacks that part"},
+    {"auth.bearer-header.accepted auth.every-request", "protected",
      "give a token with --bearer-env VARIABLE"},
     {"auth.*", "protected", NULL},
     {"advice.browser.*", "browser", NULL},
     {"advice.replica.*", "replicas", NULL},
     {"advice.soak.*", "soak", NULL},
+    {"advice.shutdown.*", "soak hosted", NULL},
+    {"advice.http.bind", "hosted loopback", NULL},
     {"*", "", NULL},
 };
 
@@ -118,7 +122,7 @@ static result *settle(const plan *of, const rule *which) {
     const char *why = NULL;
     if (!rule_binds(which, of->revision, in->found.channel)) {
         why = "it is for another transport";
-    } else if (unmet && !in->report->locked_out) {
+    } else if (unmet && of->first) {
         why = facts_explain(unmet);
     } else if (found) {
         return found;
@@ -157,7 +161,7 @@ void run_conclude(run *of) {
     for (revision in = REVISION_COUNT; in-- > 0;) {
         if (of->refused & REVISION_BIT(in)) {
             LIST_ADD(of->memory, of->report->results, *ledger_get(of->ledger, demanded, in));
-        } else if (of->options->demanded & of->report->revisions_tested & REVISION_BIT(in)) {
+        } else if (of->options->demanded & of->report->revisions_spoken & REVISION_BIT(in)) {
             ledger_put(of->ledger, demanded, in, VERDICT_PASS, NULL);
         }
         if (of->plans.count && !(of->report->revisions_tested & REVISION_BIT(in))) {

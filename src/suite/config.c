@@ -39,8 +39,8 @@ static const form trigger_members[] = {
     {0}};
 static const form file_members[] = {{"uri", TEXT, NULL, true}, {"contains", TEXT, NULL, true}, {0}};
 static const form token_members[] = {
-    {"valid secondUser expired otherAudience upperCaseAudience narrowScope broadScope", VARIABLE,
-     NULL, false},
+    {"valid secondUser expired otherAudience upperCaseAudience narrowScope broadScope disposable",
+     VARIABLE, NULL, false},
     {0}};
 static const form root_members[] = {{"tools prompts", MAP, &example_item, false},
                                     {"resources allowOrigins", ARRAY, &text_item, false},

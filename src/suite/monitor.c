@@ -47,8 +47,8 @@ bool is_http_refusal(const exchange *carrier) {
 
 static void on_message(void *context, const message *received) {
     sight at = {context, received->session, received->about, received};
-    if (monitor_text(&at) && monitor_envelope(&at)) {
-        monitor_http_message(&at);
+    if (monitor_text(&at) && monitor_envelope(&at) && monitor_http_message(&at)) {
+        monitor_gateway_answer(&at);
         monitor_subscriptions(&at);
         monitor_flow(&at);
         monitor_content(&at);
@@ -64,7 +64,9 @@ static void on_event(void *context, exchange *x, const sse_event *event) {
 }
 
 static void on_stream_end(void *context, exchange *x) {
-    monitor_http_end(&(sight){context, x->session, x, NULL});
+    sight at = {context, x->session, x, NULL};
+    monitor_http_end(&at);
+    monitor_gateway_end(&at);
 }
 
 observer monitor_observer(reporter *to) {

@@ -64,6 +64,7 @@ struct plan {
     const char *facts;
     const char *blocked; // why none of its tasks can run
     bool listens;        // a subscription was acknowledged, and blocks nothing
+    exchange *stream;    // see legacy_stream
     size_t apart;        // jobs that run beside the lanes
 };
 
@@ -78,6 +79,7 @@ struct run {
     trace *trace;
     LIST(plan *) plans;
     bool guarded;     // a request without credentials gets 401 or 403
+    session *spare;   // showed that two legacy sessions can be open at once
     unsigned refused; // demanded revisions that the server lacks
     watch ticker;
 
@@ -93,6 +95,9 @@ struct run {
 
 // A new session in the plan's revision, connected but not opened. `url` may be NULL.
 session *plan_connect(plan *of, const char *url);
+// A plan without sessions or tasks, for what is found about a server that could not be opened. Its
+// revision is the newest demanded one, or else `assumed`.
+plan *run_add_unopened_plan(run *of, revision assumed);
 // Surveys the server, and lists the tasks that apply.
 void plan_prepare(plan *of);
 // Adds a line to the report, once.

@@ -22,7 +22,8 @@ static bool is_live(const session *s) {
 
 static bool may_start_process(const run *in) {
     for (size_t i = 0; in->found.one_process && i < in->found.made.count; i++) {
-        if (in->found.made.items[i]->process && !in->found.made.items[i]->ended) {
+        const session *s = in->found.made.items[i];
+        if ((s->process || s->id || s->stream) && !s->ended) {
             return false;
         }
     }
@@ -90,11 +91,7 @@ static bool make_ready(lane *in, place at) {
             (in->session && in->restarts++ >= MOST_RESTARTS)) {
             return false;
         }
-        const text_list *replicas = &of->options->replicas;
-        in->session = plan_connect(in->plan, !in->is_main && replicas->count &&
-                                                     in->plan->revision == REVISION_MODERN
-                                                 ? replicas->items[0]
-                                                 : NULL);
+        in->session = plan_connect(in->plan, NULL);
         in->opened = false;
     }
     if (!in->opened && at != PLACE_FIRST) {

@@ -23,6 +23,15 @@ const char *url_resolve(arena *memory, const char *base, const char *reference) 
     return text_starts(url, "http://") || text_starts(url, "https://") ? url : NULL;
 }
 
+const char *url_with_query(arena *memory, const char *url, const char *name, const char *value) {
+    const char *query = url_part(memory, NULL, url, CURLUPART_QUERY, 0);
+    char *escaped = curl_easy_escape(NULL, value, 0);
+    const char *reference =
+        arena_format(memory, "?%s%s%s=%s", query ? query : "", query ? "&" : "", name, escaped);
+    curl_free(escaped);
+    return url_resolve(memory, url, reference);
+}
+
 static char *lower_host(arena *memory, const char *url) {
     const char *host = url_part(memory, NULL, url, CURLUPART_HOST, 0);
     return host ? arena_lower(memory, slice_of(host)) : NULL;

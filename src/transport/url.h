@@ -6,6 +6,8 @@
 
 // `reference` resolved against `base`, which may be NULL. NULL unless it gives an http(s) URL.
 const char *url_resolve(arena *memory, const char *base, const char *reference);
+// With one more query parameter, percent-encoded.
+const char *url_with_query(arena *memory, const char *url, const char *name, const char *value);
 // scheme://host[:port] in lower case, without a default port; NULL for a bad URL.
 const char *url_origin(arena *memory, const char *url);
 const char *url_path(arena *memory, const char *url);

@@ -55,6 +55,26 @@ void monitor_http_head(const sight *at) {
     }
 }
 
+static void judge_first_sse_event(const sight *at, const sse_event *event) {
+    SIGHT_CHECK(at, "sse.endpoint-event", slice_is(event->type, "endpoint"), NULL,
+                "the stream starts with an event named %.*s, not endpoint",
+                SLICE_ARG(event->type.len ? slice_part(event->type, 0, 60) : slice_of("message")));
+}
+
+static bool is_new_pair(session *s, const char *kind, slice a, uint64_t b) {
+    uint64_t pair[] = {slice_hash(a), b};
+    return session_first_sight(s, kind, (slice){(const char *)pair, sizeof pair});
+}
+
+static void judge_event_id(const sight *at, const sse_event *event) {
+    // The same event on two streams is a broadcast, not a second use of its id.
+    bool copy = slice_trim(event->data).len &&
+                !is_new_pair(at->session, "event", event->id, slice_hash(event->data));
+    SIGHT_CHECK(at, "http.event-id.unique",
+                session_first_sight(at->session, "event id", event->id) || copy, NULL,
+                "the event id %.*s is used twice", SLICE_ARG(slice_part(event->id, 0, 100)));
+}
+
 void monitor_http_event(const sight *at, const sse_event *event) {
     const exchange *x = at->about;
     session *s = at->session;
@@ -63,6 +83,9 @@ void monitor_http_event(const sight *at, const sse_event *event) {
                     !event->type.len || slice_is(event->type, "message"), NULL,
                     "a message comes in an event named %.*s",
                     SLICE_ARG(slice_part(event->type, 0, 60)));
+    }
+    if (x == s->stream && !s->post_url && event->data.data) {
+        judge_first_sse_event(at, event);
     }
     if (s->revision == REVISION_MODERN || x->resumed) {
         return;
@@ -74,9 +97,33 @@ void monitor_http_event(const sight *at, const sse_event *event) {
                      "a resumable stream does not open with an event that has an id and no data");
     }
     if (event->id.len) {
-        SIGHT_CHECK(at, "http.event-id.unique", session_first_sight(s, "event id", event->id), NULL,
-                    "the event id %.*s is used twice", SLICE_ARG(slice_part(event->id, 0, 100)));
+        judge_event_id(at, event);
     }
+}
+
+// Progress and requests are each sent once, so a second stream with the same bytes has a copy.
+static bool is_broadcast(const sight *at) {
+    const message *m = at->received;
+    bool progress = text_is(m->method, "notifications/progress") && at->about;
+    if (m->in_array || (!progress && (m->kind != MESSAGE_REQUEST || !at->session->id))) {
+        return false;
+    }
+    bool known = !is_new_pair(at->session, "message", m->bytes, progress ? at->about->id_hash : 0);
+    bool new_here = is_new_pair(at->session, "carried", m->bytes, (uintptr_t)m->carrier);
+    // Two POST streams may each hold a request of their own under one id.
+    bool on_get = m->carrier->kind == SENT_BARE;
+    bool was_on_get = on_get ? !session_first_sight(at->session, "on GET", m->bytes)
+                             : session_has_seen(at->session, "on GET", m->bytes);
+    return !SIGHT_CHECK(at, "http.streams.no-broadcast",
+                        !(known && new_here && (progress || on_get || was_on_get)), NULL,
+                        "the same %.80s comes on two streams", m->method);
+}
+
+static bool is_stray_change(const message *m) {
+    slice method = slice_of(m->method);
+    slice asked = slice_of(m->carrier->method);
+    return (slice_ends(method, "/list_changed") || slice_ends(method, "/resources/updated")) &&
+           (slice_ends(asked, "/list") || slice_is(asked, "ping"));
 }
 
 static void judge_legacy_stream(const sight *at) {
@@ -84,8 +131,9 @@ static void judge_legacy_stream(const sight *at) {
     const exchange *carrier = m->carrier;
     bool for_request = at->about && at->about->kind == SENT_REQUEST;
     if (carrier->kind != SENT_BARE) {
-        SIGHT_CHECK(at, "http.post-stream.related", !for_request || at->about == carrier, NULL,
-                    "the stream of %.80s carries a message for another request",
+        SIGHT_CHECK(at, "http.post-stream.related",
+                    (!for_request || at->about == carrier) && !is_stray_change(m), NULL,
+                    "the stream of %.80s carries a message that does not concern it",
                     carrier->method ? carrier->method : "a POST");
     } else if (SIGHT_CHECK(at, "http.get.no-responses", m->kind != MESSAGE_RESPONSE, NULL,
                            "a response comes on a GET stream that resumes nothing")) {
@@ -94,12 +142,9 @@ static void judge_legacy_stream(const sight *at) {
     }
 }
 
-void monitor_http_message(const sight *at) {
+static void judge_carriage(const sight *at) {
     const message *m = at->received;
     const exchange *carrier = m->carrier;
-    if (!carrier) {
-        return;
-    }
     bool answers = m->kind == MESSAGE_RESPONSE && at->about == carrier;
     if (at->session->channel == CHANNEL_SSE) {
         if (answers && is_success(carrier) && carrier->kind == SENT_REQUEST && !carrier->invalid) {
@@ -128,9 +173,23 @@ void monitor_http_message(const sight *at) {
                     : carrier->streamed ? "an application/json answer holds an event stream"
                                         : "an event stream holds bare JSON, without a data field");
     }
-    if (carrier->streamed && !carrier->resumed && at->session->revision != REVISION_MODERN) {
-        judge_legacy_stream(at);
+}
+
+bool monitor_http_message(const sight *at) {
+    const exchange *carrier = at->received->carrier;
+    if (!carrier) {
+        return true;
     }
+    judge_carriage(at);
+    if (at->session->channel != CHANNEL_HTTP || at->session->revision == REVISION_MODERN ||
+        !carrier->streamed || carrier->resumed) {
+        return true;
+    }
+    if (is_broadcast(at)) {
+        return false;
+    }
+    judge_legacy_stream(at);
+    return true;
 }
 
 static void judge_one_way_status(const sight *at) {
@@ -184,6 +243,12 @@ void monitor_http_end(const sight *at) {
     if ((x->kind == SENT_NOTIFICATION || x->kind == SENT_REPLY) && x->stream == STREAM_COMPLETE &&
         !x->invalid) {
         judge_one_way_status(at);
+    }
+    if (x->resumed && x->kind == SENT_REQUEST && x->status >= 400 && !x->answers) {
+        sight_report(
+            at, "http.post-stream.has-response", GRADE_BROKEN, NULL,
+            "the stream of %.80s ends without its response, and resuming it gets status %d",
+            x->method, x->status);
     }
     if (!is_served_request(x) || x->cancelled || x->stream == STREAM_BROKEN) {
         return;

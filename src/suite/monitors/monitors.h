@@ -33,7 +33,10 @@ bool monitor_envelope(const sight *at);
 void monitor_content(const sight *at);
 void monitor_subscriptions(const sight *at);
 void monitor_flow(const sight *at);
-void monitor_http_message(const sight *at);
+// False for a second copy of a message, which the others have judged already.
+bool monitor_http_message(const sight *at);
+void monitor_gateway_answer(const sight *at);
+void monitor_gateway_end(const sight *at);
 void monitor_http_head(const sight *at);
 void monitor_http_event(const sight *at, const sse_event *event);
 void monitor_http_end(const sight *at);

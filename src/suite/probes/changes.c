@@ -126,15 +126,7 @@ static void test_legacy_update(probe *p, bool can_hear) {
 }
 
 static void test_legacy_change(probe *p) {
-    bool can_hear = true;
-    if (p->session->channel == CHANNEL_HTTP) {
-        request get = request_bare(p->memory, "GET");
-        exchange *stream = probe_send(p, &get);
-        // Some servers hold the head back until they have something to send.
-        can_hear = !exchange_watch(stream, exchange_has_head, probe_patience(p) / 4) ||
-                   stream->outcome == OUTCOME_OPEN;
-        can_hear &= p->session->id != NULL;
-    }
+    bool can_hear = p->session->channel != CHANNEL_HTTP || (p->session->id && legacy_stream(p));
     if (p->item == RESOURCE_UPDATE) {
         test_legacy_update(p, can_hear);
     } else {

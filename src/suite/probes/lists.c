@@ -177,7 +177,7 @@ static void test_cursors(probe *p) {
     }
 }
 
-static void test_cursor_elsewhere(probe *p) {
+void test_cursor_elsewhere(probe *p) {
     if (surveyed(p)->pages.count < 2 || !p->other || !ask_second_page(p, false)->result) {
         return;
     }
@@ -212,6 +212,11 @@ static bool differ_repeatably(probe *p, digest here, session *there, const cJSON
         }
     }
     return true;
+}
+
+bool list_differs_elsewhere(probe *p) {
+    bool known = false;
+    return differ_repeatably(p, walk(p, p->session, NULL), p->other, NULL, &known);
 }
 
 static bool changing_tool_ran(const probe *p) {
@@ -311,8 +316,8 @@ const probe_kind list_probes[] = {
     {"tools/list again", "tools.list.stable-order", "tools", PLACE_MAIN, test_order, NULL},
     {"a list under another clientInfo", "meta.client-info.no-influence", "", PLACE_MAIN,
      test_identity, count_lists},
-    {"a cursor elsewhere", "stateless.no-affinity advice.replica.*", "modern", PLACE_ALONE,
-     test_cursor_elsewhere, count_lists},
+    {"a cursor elsewhere", "stateless.no-affinity", "modern", PLACE_ALONE, test_cursor_elsewhere,
+     count_lists},
     {"a list elsewhere",
      "tools.list.connection-independent prompts.list.connection-independent "
      "resources.list.connection-independent",

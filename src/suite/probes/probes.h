@@ -12,10 +12,18 @@ void judge_openings(run *of);
 // Whether a dual-era server answers server/discover but then demands a legacy opening. Nothing else
 // can be tested in the modern era then.
 bool judge_era_choice(plan *of);
-// Before the plans: sets the run's `guarded`.
+// Before any credential has been sent: sets the run's `guarded`.
 void auth_learn_protection(run *of);
 // Judges what needs no credentials when the server does not let us in.
 void auth_test_locked_server(run *of);
+// Before the plans: finds out whether two legacy HTTP sessions can be open at once.
+void sessions_learn_limit(run *of);
+// When no session could be opened: judges a server that plainly means to speak HTTP+SSE.
+void sse_judge_unopened(run *of);
+// Explains a server/discover that was refused for its headers.
+void gateway_judge_detection(run *of);
+// Last of all, as it stops the server.
+void soak_test_restart(run *of);
 // For a legacy-only server: what to change for 2026-07-28.
 void advise_migration(run *of);
 
@@ -38,6 +46,12 @@ exchange *ask_to_the_end(probe *p, request *r);
 void test_input_rounds(probe *p, tool_record *record, exchange *first);
 // Sends subscriptions/listen for a filter and waits for the first message. `id` may be NULL.
 exchange *subscribe(probe *p, const cJSON *filter, const cJSON *id);
+// The GET stream that a legacy HTTP session keeps open; NULL when the server offers none.
+exchange *legacy_stream(probe *p);
+// Steps of a flow on the probe's `other` session. The list is that of the probe's `item`.
+bool list_differs_elsewhere(probe *p);
+void test_cursor_elsewhere(probe *p);
+void test_retry_elsewhere(probe *p, const tool_record *record);
 // Every kind of notification, and the first listed resource.
 cJSON *full_filter(probe *p);
 // Up to `most` entries are used, evenly spread: how many, and the one of a per-entry task.

@@ -23,7 +23,7 @@ static bool state_refused(const exchange *asked, const exchange *x) {
             (!again || json_get(json_get(asked->result, "inputRequests"), again->string)));
 }
 
-static void test_elsewhere(probe *p, const tool_record *record) {
+void test_retry_elsewhere(probe *p, const tool_record *record) {
     exchange *asked = p->other ? input_start(p, record) : NULL;
     if (!asked) {
         return;
@@ -124,7 +124,7 @@ static void test_state(probe *p) {
     if (!record->asks_input) {
         return;
     }
-    test_elsewhere(p, record);
+    test_retry_elsewhere(p, record);
     if (says(record, "protectedState") && test_integrity(p, record)) {
         test_other_request(p, record);
         test_other_user(p, record);
@@ -135,7 +135,7 @@ static void test_state(probe *p) {
 }
 
 const probe_kind state_probes[] = {
-    {"a retry", "mrtr.state.* stateless.no-affinity advice.replica.*", "modern", PLACE_ALONE,
-     test_state, count_tools},
+    {"a retry", "mrtr.state.* stateless.no-affinity", "modern", PLACE_ALONE, test_state,
+     count_tools},
     {0},
 };

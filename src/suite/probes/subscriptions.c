@@ -1,4 +1,5 @@
 // Opens subscriptions. The monitors judge what they deliver.
+#include "suite/gateway.h"
 #include "suite/probes/probes.h"
 
 #define ACKNOWLEDGED "notifications/subscriptions/acknowledged"
@@ -31,12 +32,19 @@ exchange *subscribe(probe *p, const cJSON *filter, const cJSON *id) {
 static bool judge_opening(probe *p, exchange *x) {
     if (x->notifications.count) {
         probe_pass(p, "subscriptions.supported");
+        probe_pass(p, "advice.gateway.buffering");
         return is_acknowledged(x);
     }
     if (x->outcome == OUTCOME_OPEN && !loop_halted(p->run->client->events)) {
-        probe_report(p, x, "subscriptions.ack.first", GRADE_BROKEN,
-                     "subscriptions/listen gets no acknowledgment within %g s",
-                     p->run->options->target.timeout);
+        bool proxied = gateway_shows(p->plan->first->opening);
+        const char *text = arena_format(
+            p->memory, "subscriptions/listen gets no acknowledgment within %g s%s",
+            p->run->options->target.timeout, proxied ? "; the gateway may be holding it back" : "");
+        probe_report(p, x, "subscriptions.ack.first", proxied ? GRADE_UNDECIDED : GRADE_BROKEN,
+                     "%s", text);
+        if (proxied) {
+            probe_report(p, x, "advice.gateway.buffering", GRADE_BROKEN, "%s", text);
+        }
     } else if (probe_wait(p, x)->result || !probe_has(p, "changes")) {
         return false; // the monitors judge a result
     } else {

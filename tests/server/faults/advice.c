@@ -8,6 +8,7 @@
 #define BROWSER                                                                                    \
     MODERN HTTP "--allow-origin https://app.example " CHECK "--origin https://app.example"
 #define SOAK MODERN HTTP "--keep-alive 100 " CHECK "--soak 1"
+#define PROXIED HEADER("", "Via", "1.1 gateway")
 #define BAD_INPUT "parse|envelope|batch|empty-batch"
 
 enum { SMALL_HEAD = 8192, FEW_HEADERS = 64 };
@@ -57,6 +58,14 @@ const fault advice_faults[] = {
           DO(AT_TEXT, "result tools/call|prompts/get|resources/read", split_character, NULL, NULL)),
     FAULT("advice.header.secret-parameter", NOTE, MODERN HTTP,
           TOOL_TAKING("'properties':{'api_key':{'type':'string','x-mcp-header':'Api-Key'}}")),
+    FAULT("advice.gateway.buffering", NOTE, MODERN HTTP, PROXIED,
+          REWRITE(AT_FRAME, "subscriptions/listen", NULL, "")),
+    FAULT("advice.gateway.headers", NOTE, DUAL HTTP, PROXIED,
+          DO(AT_HTTP, "", fault_edit, "/mcp-method", NULL)),
+    FAULT("advice.gateway.encoded-name", NOTE, MODERN HTTP ALSO("http.header.name-base64"), PROXIED,
+          REPLY("@mcp-name^=?base64?", 400)),
+    FAULT("advice.gateway.error-body", NOTE, MODERN HTTP, PROXIED,
+          BODY("404", "<h1>Not Found</h1>"), HEADER("404", "Content-Type", "text/html")),
     FAULT("advice.http.large-headers", NOTE, MODERN HTTP, STATUS("large-head", 500),
           DO(AT_HTTP, "", fail_on_large_head, "500", NULL)),
     FAULT("advice.http.bind", NOTE, MODERN HTTP REMOTE, SKIP("loopback")),

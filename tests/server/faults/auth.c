@@ -29,7 +29,7 @@ const fault auth_faults[] = {
     FAULT("auth.invalid-token.401/expired", FAIL, GUARDED, SKIP("token-expired")),
     FAULT("auth.invalid-token.401/status", FAIL, GUARDED, STATUS("token-unknown", 403)),
     FAULT("auth.malformed.400", FAIL, GUARDED, STATUS("token-malformed", 500)),
-    FAULT("auth.bearer-header.accepted", FAIL, GUARDED, REPLY("@authorization^test-valid", 401),
+    FAULT("auth.bearer-header.accepted", WARN, GUARDED, REPLY("@authorization^test-valid", 401),
           CHALLENGE("401 @authorization^test-valid",
                     "Bearer error='invalid_token', scope='notes:read', " METADATA)),
     FAULT("auth.bearer-header.accepted/scheme-case", FAIL, GUARDED,

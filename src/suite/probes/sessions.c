@@ -1,0 +1,124 @@
+// Sessions of the legacy HTTP transports: how many can be open, their ids, and their end.
+#include "suite/probes/web.h"
+
+// Fewer differing characters than this leave too few ids to try.
+enum { LEAST_VARYING = 10 };
+static const double ping_seconds = 2;
+
+typedef struct {
+    exchange *ping;
+    const session *second;
+} crosstalk;
+
+static bool ping_has_landed(void *context) {
+    const crosstalk *both = context;
+    // To the second session, the first one's response is one that it cannot place.
+    return exchange_settled(both->ping) || both->second->garbled_at >= 0;
+}
+
+static bool still_serves(session *first, const session *second) {
+    request ping = request_new(first, first->memory, "ping", NULL);
+    client *owner = first->client;
+    // What goes astray here is no fault of any one session.
+    observer watcher = owner->watcher;
+    owner->watcher = (observer){.entry = watcher.entry, .context = watcher.context};
+    exchange *x = session_send(first, &ping);
+    loop_wait(owner->events, ping_has_landed, &(crosstalk){x, second},
+              client_now(owner) + fmin(owner->target->timeout, ping_seconds + 2 * owner->latency));
+    owner->watcher = watcher;
+    // A server that fails every ping is judged elsewhere.
+    bool serves = !first->ended && x->status != 404 && x->status != 400 &&
+                  (exchange_settled(x) || !ping_has_landed(&(crosstalk){x, second}));
+    exchange_release(x);
+    return serves;
+}
+
+void sessions_learn_limit(run *of) {
+    session *first = of->found.legacy;
+    if (!first || !(first->id || first->stream)) {
+        return;
+    }
+    plan like = {.run = of, .revision = first->revision};
+    session *second = plan_connect(&like, NULL);
+    bool admitted =
+        second->stream
+            ? !second->ended
+            : exchange_wait(session_initialize(second, revision_name(first->revision), false))
+                      ->result != NULL;
+    bool evicted = admitted && !still_serves(first, second);
+    of->found.one_process = !admitted || evicted;
+    of->spare = second;
+    if (of->found.one_process) {
+        session_close(second);
+        run_remark(of, "The server keeps one session at a time, so they were tested in turn.");
+    }
+    if (evicted) {
+        session_close(first);
+        session *again = plan_connect(&like, NULL);
+        of->found.legacy = session_open(again, true) ? again : first;
+    }
+}
+
+static size_t varying_span(slice a, slice b) {
+    size_t shorter = a.len < b.len ? a.len : b.len;
+    size_t same = 0;
+    while (same < shorter && a.data[same] == b.data[same]) {
+        same++;
+    }
+    for (size_t back = 1; same < shorter && a.data[a.len - back] == b.data[b.len - back]; back++) {
+        same++;
+    }
+    return a.len + b.len - shorter - same;
+}
+
+static void judge_id(probe *p) {
+    const session *first = p->plan->first;
+    size_t span = varying_span(slice_of(first->id), slice_of(p->session->id));
+    p->control = first->opening;
+    probe_report(p, p->session->opening, "http.session.id-unguessable",
+                 span < LEAST_VARYING ? GRADE_BROKEN : GRADE_HELD,
+                 "the ids of two sessions differ in no more than %zu characters", span);
+}
+
+static exchange *ask_after_end(probe *p) {
+    request late = probe_request(p, web_plain_method(p), NULL);
+    return web_wait(probe_send(p, &late));
+}
+
+static void test_end(probe *p) {
+    if (!p->session->id) {
+        return;
+    }
+    judge_id(p);
+    request end = request_bare(p->memory, "DELETE");
+    exchange *x = web_wait(probe_send(p, &end));
+    p->control = x;
+    p->doing = "DELETE with the session id";
+    web_expect(p, x, "http.session.delete", web_succeeded(x) || x->status == 405, GRADE_BROKEN,
+               "status 2xx or 405");
+    if (!web_succeeded(x)) {
+        probe_skip(p, "http.session.ended-404", "the server does not let a client end its session");
+        return;
+    }
+    x = ask_after_end(p);
+    if (x->status != 404) { // the end may take a moment
+        probe_quiet(p);
+        x = ask_after_end(p);
+    }
+    p->doing = "a request in a session that DELETE has ended";
+    web_expect(p, x, "http.session.ended-404", x->status == 404,
+               x->status == 401 ? GRADE_UNDECIDED : GRADE_BROKEN, "status 404");
+    p->session->id = NULL; // nothing is left to end
+}
+
+static void close_spare(probe *p) {
+    if (p->run->spare) {
+        session_close(p->run->spare);
+    }
+}
+
+const probe_kind session_probes[] = {
+    {"the end of the second session", "", "!modern !stdio", PLACE_MAIN, close_spare, NULL},
+    {"the end of a session", "http.session.*", "session", PLACE_FRESH, test_end, NULL},
+    {0},
+};
