@@ -10,13 +10,14 @@ from harness import AUTH_CONFIG, CONFIG, SERVER, check, mcpassay, reference, ser
 
 FAULTS = json.loads(subprocess.check_output([SERVER, "--list-faults"]))
 # Loopback is the only interface there, whatever address the server binds.
+OWN_ADDRESS = "192.0.2.1"
 OWN_NETWORK = [
     "unshare",
     "--net",
     "--map-root-user",
     "sh",
     "-c",
-    'ip link set lo up && exec "$@"',
+    f'ip link set lo up && ip address add {OWN_ADDRESS} dev lo && exec "$@"',
     "-",
 ]
 
@@ -27,12 +28,11 @@ def free_port():
         return str(probe.getsockname()[1])
 
 
-def hosted(server):
+def hosted(server, host="127.0.0.1"):
     """The target for a rule that needs a server which mcpassay itself has started."""
     port = free_port()
     server[server.index("--http") + 1] = port
-    path = "sse" if "--sse" in server else "mcp"
-    return [f"http://127.0.0.1:{port}/{path}", "--", SERVER, *server]
+    return [f"http://{host}:{port}/mcp", "--", SERVER, *server]
 
 
 def run(fault, tmp_path):
@@ -44,7 +44,9 @@ def run(fault, tmp_path):
     if fault["namespace"]:
         if subprocess.run([*OWN_NETWORK, "true"], check=False).returncode:
             pytest.skip("needs a network namespace")
-        return check(*options, *hosted(server), prefix=OWN_NETWORK, **extra)
+        host = "127.0.0.1" if fault["rule"] == "advice.http.bind" else OWN_ADDRESS
+        options += ["--noproxy", "*", *hosted(server, host)]
+        return check(*options, prefix=OWN_NETWORK, **extra)
     if "--http" in server and (fault["rule"] or "").startswith("advice.shutdown"):
         return check(*options, *hosted(server), **extra)
     with contextlib.ExitStack() as stack:

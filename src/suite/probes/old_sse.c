@@ -31,7 +31,7 @@ static probe unopened_probe(run *of, const session *s) {
 void sse_judge_unopened(run *of) {
     const session *s = sse_session(of);
     const exchange *post = of->found.initialize;
-    if (!s || loop_halted(of->client->events)) {
+    if (of->found.channel != CHANNEL_SSE || loop_halted(of->client->events)) {
         return;
     }
     if (s->post_url && web_decided(post) && post->status >= 400 && probe_conclusive(post) &&

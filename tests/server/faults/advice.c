@@ -77,7 +77,7 @@ const fault advice_faults[] = {
                  "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name")),
     FAULT("advice.browser.preflight/refused", NOTE, BROWSER, REPLY("OPTIONS", 405)),
     FAULT("advice.soak.keep-alive", NOTE, SOAK, SKIP("keep-alive")),
-    FAULT("advice.soak.dropped", NOTE, SOAK,
+    FAULT("advice.soak.dropped", NOTE, ALSO("subscriptions.close.result") SOAK,
           DO(AT_SENT, "subscriptions/acknowledged", fault_drop_later, "600", NULL)),
     FAULT("advice.shutdown.subscriptions", NOTE, SOAK, EXIT(AT_DUTY, "graceful-shutdown", 143)),
     FAULT("advice.replica.sticky", NOTE, MODERN HTTP CHECK "--replica {replica}",

@@ -96,7 +96,7 @@ const fault http_faults[] = {
           SKIP("origin @origin^//127.0.0.1|@origin^//localhost")),
     FAULT("http.origin.403", FAIL, WEB, STATUS("origin", 400)),
     FAULT("http.authenticates", NOTE, WEB "--auth " REMOTE,
-          SKIP("token-missing|token-malformed|token-unknown")),
+          SKIP("token-missing|token-malformed|token-unknown|loopback")),
     FAULT("http.notification.202", FAIL, WEB, STATUS("202", 204)),
     FAULT("http.notification.202/200", FAIL, LEGACY HTTP, STATUS("202", 200)),
     FAULT("http.notification.202/body", FAIL, WEB, BODY("202", "Accepted")),

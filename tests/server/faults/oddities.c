@@ -176,6 +176,7 @@ const fault oddities_faults[] = {
     ODDITY("odd/closes-connections", DUAL HTTP, HEADER("", "Connection", "close")),
     ODDITY("odd/no-sessions", LEGACY HTTP, REPLY("GET|DELETE", 405),
            DO(AT_HTTP, "POST", lend_session, NULL, NULL), HEADER("", "Mcp-Session-Id", NULL),
+           DO(AT_FRAME, "", fault_event_id, "", NULL),
            DEFINE("/capabilities", "{'tools':{},'prompts':{},'resources':{},'completions':{}}")),
     ODDITY("odd/unknown-session-400", LEGACY HTTP,
            MARK(AT_HEAD, "DELETE 204", "$(@mcp-session-id)"),
