@@ -18,6 +18,7 @@ struct arena {
     char *free;
     size_t room;
     size_t next_size;
+    size_t size;
 };
 
 void memory_exhausted(void) {
@@ -56,10 +57,15 @@ void arena_free(arena *memory) {
     }
 }
 
+size_t arena_size(const arena *memory) {
+    return memory->size;
+}
+
 static char *add_block(arena *memory, size_t size) {
     block *added = memory_resize(NULL, sizeof(block) + size);
     added->next = memory->blocks;
     memory->blocks = added;
+    memory->size += size;
     return added->bytes;
 }
 

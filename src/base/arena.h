@@ -13,6 +13,8 @@ arena *arena_new(void);
 void arena_free(arena *memory);
 // Frees what was allocated and keeps the arena.
 void arena_clear(arena *memory);
+// The bytes that it has taken from the heap.
+size_t arena_size(const arena *memory);
 // Zeroed.
 __attribute__((returns_nonnull)) void *arena_alloc(arena *memory, size_t size);
 // A NUL-terminated copy.

@@ -90,6 +90,11 @@ typedef struct {
     bool one_per_read;  // stdio: a message is written only once the one before has been read
     bool unterminated;  // the server does not end its messages, so none is waited for
 
+    // Seen once, these are not waited out again.
+    bool ignores_sigterm, outlives_stdin;
+    session *sessions; // that have not been freed, newest first
+    size_t kept_bytes; // of the messages that exchanges hold on to
+
     double paused_until; // by Retry-After
     size_t connections;  // that wait for a response head
     struct {

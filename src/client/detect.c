@@ -217,16 +217,9 @@ static void detect_http(client *owner, detection *found, bool with_legacy) {
     }
 }
 
-static const char *http_hint(const exchange *x, arena *memory) {
-    const char *location = exchange_header(x, "Location");
+static const char *http_hint(const exchange *x) {
     if (x->status == 401 || x->status == 403) {
         return "; give valid credentials with -H or --bearer-env";
-    }
-    if (x->status >= 300 && x->status < 400 && location) {
-        return arena_format(memory,
-                            "; it redirects to %s, and only a 307 or 308 within the origin is "
-                            "followed, up to five times",
-                            location);
     }
     if (x->code == ERROR_HEADER_MISMATCH) {
         return "; a gateway may be dropping or changing the Mcp-* headers";
@@ -245,13 +238,13 @@ static const char *explain(const detection *found, arena *memory) {
     const char *second = opening ? exchange_describe(opening, memory) : first;
     if (found->challenge) {
         return arena_format(memory, "the server did not let us in (status %d)%s", probe->status,
-                            http_hint(probe, memory));
+                            http_hint(probe));
     }
     bool same = text_is(first, second);
     const char *hint =
         probe->outcome == OUTCOME_SILENT && probe->session->process
             ? "; if it is slow to start, raise --start-timeout"
-            : http_hint(opening && probe->code != ERROR_HEADER_MISMATCH ? opening : probe, memory);
+            : http_hint(opening && probe->code != ERROR_HEADER_MISMATCH ? opening : probe);
     return arena_format(memory, "nothing that looks like MCP: server/discover %s%s%s%s%s",
                         same ? "and initialize got " : "got ", first,
                         same ? "" : ", and initialize got ", same ? "" : second, hint);

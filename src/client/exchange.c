@@ -109,8 +109,7 @@ exchange *exchange_wait(exchange *x) {
                              : to->timeout);
     exchange_expire(x);
     if (x->outcome == OUTCOME_DROPPED && s->process) { // its exit status follows at once
-        loop_wait(s->client->events, process_exited, s->process,
-                  client_now(s->client) + stall_seconds / 2);
+        loop_wait(s->client->events, process_exited, s->process, s->ended_at + stall_seconds / 2);
     }
     return x;
 }
@@ -166,6 +165,7 @@ void exchange_cancel(exchange *x) {
 
 static void free_messages(exchange *x) {
     for (size_t i = 0; i < x->kept.count; i++) {
+        x->session->client->kept_bytes -= arena_size(x->kept.items[i]);
         arena_free(x->kept.items[i]);
     }
     x->kept.count = x->notifications.count = 0;
@@ -251,6 +251,12 @@ static const char *describe_answer(const exchange *x, arena *memory) {
     case OUTCOME_ABANDONED:
         return "no answer before we stopped waiting";
     default:
+        if (x->status / 100 == 3 && exchange_header(x, "Location")) {
+            return arena_format(memory,
+                                "which redirects to %s (only a 307 or 308 within the origin is "
+                                "followed, up to five times)",
+                                exchange_header(x, "Location"));
+        }
         return x->answers ? "a response" : x->body.len ? "no JSON-RPC response" : "an empty body";
     }
 }

@@ -49,6 +49,7 @@ struct exchange {
     bool invalid;               // the client broke a rule, so no answer is owed
     bool off_era;     // the server may rightly take it for another revision than the session's
     bool own_headers; // the caller changed the standard ones
+    bool as_user;     // to the target, with the user's credentials and no changed header
     bool held, document;
     size_t pieces;
 

@@ -279,6 +279,10 @@ void inbound_end(void *context, http_end how, const char *cause) {
     session *s = x->session;
     free_connection(x);
     x->transfer = NULL;
+    if (how != HTTP_COMPLETE && loop_halted(s->client->events)) {
+        exchange_disconnect(x); // a limit of ours may have ended it
+        return;
+    }
     if (repeat(x, how)) {
         return;
     }

@@ -291,6 +291,7 @@ exchange *session_send(session *s, const request *r) {
     *x = (exchange){.session = s,
                     .memory = memory,
                     .own_headers = r->headers.count > 0,
+                    .as_user = !r->headers.count && !r->anonymous && !r->url,
                     .held = r->held,
                     .pieces = r->pieces,
                     .document = r->document,

@@ -3,6 +3,12 @@
 #include "client/inbound.h"
 
 enum { NOTIFICATIONS_KEPT = 256, NOTIFICATION_BYTES_KEPT = 256 << 10, MOST_REPLIES_AT_ONCE = 64 };
+enum {
+    BULK_BYTES = 1 << 20,
+    BULK_STRING_KEPT = 64 << 10,
+    BULK_ITEMS_KEPT = 64,
+    KEPT_LIMIT_MB = 100
+};
 
 static bool awaits_answer(const exchange *x) {
     return x->transmitted && x->answers == 0 &&
@@ -189,9 +195,23 @@ static void note_answer_time(session *s, exchange *x) {
     if (x->kind == SENT_REQUEST) {
         s->caught_up_to = fmax(s->caught_up_to, x->sent_at);
     }
-    // A server may serve one request at a time, so a later one's clock starts only now.
-    for (size_t i = s->exchange_count; i-- > 0 && s->exchanges[i] != x;) {
-        s->exchanges[i]->clock_start = fmax(s->exchanges[i]->clock_start, now);
+}
+
+// A server may serve one request at a time, so a later one's clock starts only now. So does that
+// of any request, when this message was so large that we may have kept others waiting.
+static void restart_clocks(const exchange *answered, bool large) {
+    const session *home = answered->session;
+    for (const session *s = home->client->sessions; s; s = s->older) {
+        bool same_server = s == home || !s->process;
+        for (size_t i = s->exchange_count; (same_server || large) && !s->ended && i-- > 0;) {
+            exchange *x = s->exchanges[i];
+            if (!large && x->sent_at < answered->sent_at) {
+                break;
+            }
+            if (x != answered && x->outcome == OUTCOME_OPEN) {
+                x->clock_start = fmax(x->clock_start, answered->answered_at);
+            }
+        }
     }
 }
 
@@ -200,6 +220,7 @@ static bool apply_response(const message *m, exchange *x) {
     bool first = x->answers++ == 0;
     if (first) {
         note_answer_time(m->session, x);
+        restart_clocks(x, m->bytes.len > LOOP_SMALL_MESSAGE);
     }
     if (x->outcome == OUTCOME_OPEN && (x->answers >= exchange_answers_due(x) || !m->id_matches)) {
         bool shapeless = !cJSON_IsObject(json_get(m->value, "result")) &&
@@ -261,6 +282,17 @@ static void reply(const message *m) {
     session_send(s, &answer)->released = true;
 }
 
+// The monitors have judged all of it. What a handler returns is bulk that no probe reads to the
+// end, and several such results may be in hand at once.
+static void shed_bulk(message *m) {
+    if (arena_size(m->memory) > BULK_BYTES && !m->in_array && exchange_runs_handler(m->about)) {
+        arena *whole = m->memory;
+        m->memory = arena_new();
+        m->value = json_copy_start(m->memory, m->value, BULK_STRING_KEPT, BULK_ITEMS_KEPT);
+        arena_free(whole);
+    }
+}
+
 // Returns the exchange that holds on to the message's memory, if any.
 static exchange *route(message *m) {
     session *s = m->session;
@@ -298,6 +330,8 @@ static exchange *route(message *m) {
     }
     if (m->kind == MESSAGE_REQUEST) {
         reply(m);
+    } else if (m->kind == MESSAGE_RESPONSE && x) {
+        shed_bulk(m);
     } else if (m->kind == MESSAGE_NOTIFICATION) {
         s->list_changes[0] += text_is(m->method, "notifications/tools/list_changed");
         s->list_changes[1] += text_is(m->method, "notifications/prompts/list_changed");
@@ -312,7 +346,13 @@ static exchange *route(message *m) {
 
 static void hand_over(arena *memory, exchange *keeper) {
     if (keeper) {
+        client *owner = keeper->session->client;
         LIST_ADD(keeper->memory, keeper->kept, memory);
+        owner->kept_bytes += arena_size(memory);
+        if (owner->kept_bytes > (size_t)KEPT_LIMIT_MB << 20U) {
+            loop_halt(owner->events, "the answers in hand take more than the limit of %d MB",
+                      KEPT_LIMIT_MB);
+        }
     } else {
         arena_free(memory);
     }
@@ -330,7 +370,8 @@ void route_message(message *received) {
                          .memory = arena_new(),
                          .in_array = true};
         inner.value = json_copy(inner.memory, item);
-        hand_over(inner.memory, route(&inner));
+        exchange *holder = route(&inner);
+        hand_over(inner.memory, holder);
         if (++count == MOST_ITEMS) {
             break;
         }
@@ -340,6 +381,7 @@ void route_message(message *received) {
 
 void route_channel_end(session *s, const char *cause) {
     s->ended = true;
+    s->ended_at = client_now(s->client);
     s->failure = s->failure ? s->failure : arena_text(s->memory, slice_of(cause));
     transcript_add(s, NULL, ENTRY_EVENT, slice_of(cause));
     for (size_t i = 0; i < s->exchange_count; i++) {

@@ -14,8 +14,9 @@ session *session_new(client *owner, channel over, revision speaking) {
                    .channel = over,
                    .revision = speaking,
                    .started_at = client_now(owner),
-                   .garbled_at = -1};
-    return s;
+                   .garbled_at = -1,
+                   .older = owner->sessions};
+    return owner->sessions = s;
 }
 
 static bool has_endpoint(void *x) {
@@ -163,7 +164,8 @@ void session_close(session *s) {
     s->stopping = true;
     if (s->process) {
         process_close_input(s->process);
-        process_stop(s->process, term_grace);
+        s->client->ignores_sigterm |=
+            !process_stop(s->process, s->client->ignores_sigterm ? 0 : term_grace);
     } else if (s->channel != CHANNEL_STDIO) {
         close_streams(s);
     }
@@ -174,6 +176,11 @@ void session_free(session *s) {
     if (!s) {
         return;
     }
+    session **link = &s->client->sessions;
+    while (*link != s) {
+        link = &(*link)->older;
+    }
+    *link = s->older;
     process_free(s->process);
     for (size_t i = 0; i < s->exchange_count; i++) {
         exchange_free(s->exchanges[i]);

@@ -65,11 +65,12 @@ struct session {
     double log_level_at;
 
     // Private.
+    session *older;
     size_t exchange_capacity;
     table seen;
     line_splitter lines;
     buffer spread, held;
-    double heard_at, garbled_at;
+    double heard_at, garbled_at, ended_at;
     size_t spread_parses;
     bool writing, stopping;
 };

@@ -102,6 +102,8 @@ __attribute__((returns_nonnull)) cJSON *json_vbuild(arena *memory, const char *p
 __attribute__((returns_nonnull)) cJSON *json_new(arena *memory, int type);
 __attribute__((returns_nonnull)) cJSON *json_string(arena *memory, const char *text);
 cJSON *json_copy(arena *memory, const cJSON *value);
+// A copy with at most `most_bytes` of each string and `most_items` of each array.
+cJSON *json_copy_start(arena *memory, const cJSON *value, size_t most_bytes, size_t most_items);
 // These take `value`, which must have no parent. `name` is not copied, and is NULL in an array.
 void json_append(cJSON *parent, const char *name, cJSON *value);
 // Replaces the member or adds it; a NULL `value` removes it.

@@ -19,6 +19,10 @@ cJSON *json_string(arena *memory, const char *text) {
 }
 
 cJSON *json_copy(arena *memory, const cJSON *value) {
+    return json_copy_start(memory, value, SIZE_MAX, SIZE_MAX);
+}
+
+cJSON *json_copy_start(arena *memory, const cJSON *value, size_t most_bytes, size_t most_items) {
     if (!value) {
         return NULL;
     }
@@ -26,11 +30,16 @@ cJSON *json_copy(arena *memory, const cJSON *value) {
     copy->valuedouble = value->valuedouble;
     copy->valueint = value->valueint;
     if (value->valuestring) {
-        copy->valuestring = arena_text(memory, slice_of(value->valuestring));
+        copy->valuestring =
+            arena_text(memory, slice_part(slice_of(value->valuestring), 0, most_bytes));
     }
+    size_t items = 0;
     JSON_EACH (child, value) {
+        if (!child->string && items++ == most_items) {
+            break;
+        }
         json_append(copy, child->string ? arena_text(memory, slice_of(child->string)) : NULL,
-                    json_copy(memory, child));
+                    json_copy_start(memory, child, most_bytes, most_items));
     }
     return copy;
 }

@@ -1,4 +1,5 @@
 // A run from detection to report.
+#include "suite/gaps.h"
 #include "suite/losses.h"
 #include "suite/monitor.h"
 #include "suite/probes/probes.h"
@@ -22,6 +23,16 @@ static void on_finding(void *context, const rule *which, const finding *what) {
 static void on_entry(void *context, const session *on, const transcript_entry *entry) {
     const run *of = ((const reporter *)context)->context;
     trace_add(of->trace, on, entry);
+}
+
+static void on_message(void *context, const message *received) {
+    monitor_observer(context).message(context, received);
+    gaps_see_message(((const reporter *)context)->context, received);
+}
+
+static void on_stream_end(void *context, exchange *x) {
+    monitor_observer(context).stream_end(context, x);
+    gaps_see_response(((const reporter *)context)->context, x);
 }
 
 void run_case_done(run *of, const task *finished) {
@@ -181,6 +192,7 @@ static void conduct(void *argument) {
         gateway_judge_detection(of);
     }
     failure = failure ? failure : loop_halted(of->client->events);
+    failure = failure ? failure : of->gap;
     of->report->incomplete = secrets_redact_text(of->options->secrets, of->memory, failure);
     for (size_t i = 0; i < of->found.made.count; i++) {
         session_close(of->found.made.items[i]);
@@ -206,6 +218,8 @@ const char *check_run(arena *memory, const check_options *options, run_report *r
     of.ledger = ledger_new(memory, options->rules, options->secrets, options->arguments);
     of.reporter = (reporter){.rules = options->rules, .found = on_finding, .context = &of};
     observer watcher = monitor_observer(&of.reporter);
+    watcher.message = on_message;
+    watcher.stream_end = on_stream_end;
     watcher.entry = of.trace ? on_entry : NULL;
     of.client = client_new(&options->target, watcher);
     client_limit_time(of.client, options->max_time);

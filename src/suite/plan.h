@@ -80,6 +80,7 @@ struct run {
     LIST(plan *) plans;
     bool guarded;     // a request without credentials gets 401 or 403
     session *spare;   // showed that two legacy sessions can be open at once
+    const char *gap;  // why a run that reached its end has not tested the server
     unsigned refused; // demanded revisions that the server lacks
     watch ticker;
 

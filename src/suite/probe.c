@@ -194,6 +194,7 @@ void probe_skip(probe *p, const char *rule, const char *why) {
 bool probe_conclusive(const exchange *x) {
     bool turned_away = x->status == 401 || x->status == 403 || x->status == 407 ||
                        x->status == 413 || x->status == 429 ||
+                       (x->status / 100 == 3 && x->kind != SENT_BARE) ||
                        (x->status >= 502 && x->status <= 504);
     // An error without an integer code has been blamed already.
     return !turned_away && !(x->error && !x->code) &&

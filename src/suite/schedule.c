@@ -11,6 +11,7 @@ enum {
 };
 // After a first wait in full, the second try of a lost task waits this long.
 static const double second_try_seconds = 2;
+static const double farewell_seconds = 0.1;
 
 static loop *events_of(const plan *of) {
     return of->run->client->events;
@@ -31,8 +32,9 @@ static bool may_start_process(const run *in) {
 }
 
 static void finish_session(session *s) {
-    if (s && s->process && !s->ended) {
-        session_await_exit(s, second_try_seconds); // what it prints on its way out counts too
+    if (s && s->process && !s->ended) { // what it prints on its way out counts too
+        s->client->outlives_stdin |= !session_await_exit(
+            s, s->client->outlives_stdin ? farewell_seconds : second_try_seconds);
     }
     if (s) {
         session_close(s);

@@ -5,9 +5,10 @@
 
 #include <curl/curl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { HEAD_LIMIT = 256 << 10, CONNECTIONS_KEPT = 64 };
+enum { HEAD_LIMIT_KB = 256, CONNECTIONS_KEPT = 64 };
 
 // libcurl forbids most calls from inside its callbacks, so they only collect; deliver() tells
 // the listener afterwards.
@@ -18,10 +19,10 @@ struct http_transfer {
     struct curl_slist *headers;
     http_listener listener;
     buffer head, body;
-    size_t held;
+    size_t held, head_bytes;
     int status, attempts;
     CURLcode outcome;
-    bool head_complete, head_delivered, paused, finished, dropped;
+    bool head_complete, head_delivered, compressed, paused, finished, dropped;
     char cause[CURL_ERROR_SIZE];
 };
 
@@ -46,6 +47,17 @@ static void detach(http_transfer *transfer) {
     loop_may_hold(transfer->client->events, transfer, 0);
 }
 
+static const char *cause_of_end(http_transfer *transfer) {
+    if (transfer->head_bytes > (size_t)HEAD_LIMIT_KB << 10U) {
+        snprintf(transfer->cause, sizeof transfer->cause,
+                 "the response's head is larger than the limit of %d KB", HEAD_LIMIT_KB);
+    }
+    return transfer->outcome == CURLE_UNSUPPORTED_PROTOCOL && transfer->attempts
+               ? "what came back is not HTTP/1.x"
+           : transfer->cause[0] ? transfer->cause
+                                : curl_easy_strerror(transfer->outcome);
+}
+
 static void deliver(http_transfer *transfer) {
     const http_listener *listener = &transfer->listener;
     if (!transfer->dropped && transfer->head_complete && !transfer->head_delivered) {
@@ -63,8 +75,7 @@ static void deliver(http_transfer *transfer) {
                        : transfer->attempts == 0     ? HTTP_UNREACHABLE
                        : transfer->attempts > 1      ? HTTP_STALE
                                                      : HTTP_BROKEN;
-        listener->end(listener->context, how,
-                      transfer->cause[0] ? transfer->cause : curl_easy_strerror(transfer->outcome));
+        listener->end(listener->context, how, cause_of_end(transfer));
     }
 }
 
@@ -153,8 +164,12 @@ static int track_timer(CURLM *multi, long milliseconds, void *context) {
 static size_t collect_head(const char *data, size_t size, size_t count, void *context) {
     http_transfer *transfer = context;
     slice line = {data, size * count};
+    transfer->head_bytes += line.len; // interim responses and trailers count too
+    if (transfer->head_bytes > (size_t)HEAD_LIMIT_KB << 10U) {
+        return 0;
+    }
     if (transfer->head_complete) {
-        return line.len; // trailers
+        return line.len;
     }
     buffer_add(&transfer->head, line);
     if (slice_trim(line).len == 0) {
@@ -162,17 +177,35 @@ static size_t collect_head(const char *data, size_t size, size_t count, void *co
         curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
         transfer->status = (int)status;
         transfer->head_complete = status >= 200;
+        struct curl_header *coding = NULL;
+        transfer->compressed = curl_easy_header(transfer->easy, "Content-Encoding", 0, CURLH_HEADER,
+                                                -1, &coding) == CURLHE_OK &&
+                               !slice_is_nocase(slice_of(coding->value), "identity");
         if (!transfer->head_complete) {
             buffer_clear(&transfer->head);
         }
     }
-    return transfer->head.len > HEAD_LIMIT ? 0 : line.len;
+    return line.len;
+}
+
+// libcurl goes on inflating into a buffer of its own while a transfer is paused. So compressed
+// responses never wait for their turn, and share one limit.
+static bool may_inflate(const http_client *client) {
+    size_t held = 0;
+    for (const http_transfer *each = client->active; each; each = each->next) {
+        held += each->compressed && !each->dropped ? each->held + each->body.len : 0;
+    }
+    return loop_within_limit(client->events, held, "compressed data that inflates to a size");
 }
 
 static size_t collect_body(const char *data, size_t size, size_t count, void *context) {
     http_transfer *transfer = context;
     loop *events = transfer->client->events;
-    if (!loop_may_hold(events, transfer, transfer->held + transfer->body.len)) {
+    if (transfer->compressed && !may_inflate(transfer->client)) {
+        return 0;
+    }
+    if (!transfer->compressed &&
+        !loop_may_hold(events, transfer, transfer->held + transfer->body.len)) {
         transfer->paused = true;
         transfer->client->budget.due = loop_now(events) + LOOP_BUDGET_RETRY;
         return loop_halted(events) ? 0 : CURL_WRITEFUNC_PAUSE;

@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SMALL_MESSAGE = 512 << 10, MESSAGE_LIMIT_MB = 64, LONGEST_POLL_MS = 60000 };
+enum { MESSAGE_LIMIT_MB = 64, LONGEST_POLL_MS = 60000 };
 
 typedef struct {
     fiber *worker;
@@ -260,15 +260,22 @@ bool loop_interrupted(const loop *events) {
     return events->interrupted;
 }
 
-bool loop_may_hold(loop *events, const void *reader, size_t bytes) {
-    if (bytes > (size_t)MESSAGE_LIMIT_MB << 20U) {
-        loop_halt(events, "the server sent a message larger than the limit of %d MB",
+bool loop_within_limit(loop *events, size_t bytes, const char *what) {
+    bool within = bytes <= (size_t)MESSAGE_LIMIT_MB << 20U;
+    if (!within) {
+        loop_halt(events, "the server sent %s larger than the limit of %d MB", what,
                   MESSAGE_LIMIT_MB);
+    }
+    return within;
+}
+
+bool loop_may_hold(loop *events, const void *reader, size_t bytes) {
+    if (!loop_within_limit(events, bytes, "a message")) {
         return false;
     }
     if (!events->large_reader || events->large_reader == reader) {
-        events->large_reader = bytes > SMALL_MESSAGE ? reader : NULL;
+        events->large_reader = bytes > LOOP_SMALL_MESSAGE ? reader : NULL;
         return true;
     }
-    return bytes <= SMALL_MESSAGE;
+    return bytes <= LOOP_SMALL_MESSAGE;
 }

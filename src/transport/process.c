@@ -244,17 +244,24 @@ const char *process_fate(const process *child, arena *memory) {
 }
 
 slice process_stderr(const process *child) {
-    return buffer_slice(&child->errors);
+    slice kept = buffer_slice(&child->errors);
+    slice rest = kept;
+    if (kept.len == STDERR_KEPT) {
+        slice_word(&rest); // it may be the end of a credential, too short to be recognised
+    }
+    return rest.len ? rest : kept;
 }
 
-void process_stop(process *child, double grace) {
+bool process_stop(process *child, double grace) {
     process_signal(child, SIGTERM);
-    loop_outwait(child->events, process_group_gone, child, loop_now(child->events) + grace);
+    bool obeyed =
+        loop_outwait(child->events, process_group_gone, child, loop_now(child->events) + grace);
     process_signal(child, SIGKILL);
     loop_outwait(child->events, process_group_gone, child, loop_now(child->events) + 1);
     end_output(child);
     close_pipe(&child->pipes[INPUT]);
     close_pipe(&child->pipes[ERRORS]);
+    return obeyed;
 }
 
 void process_free(process *child) {

@@ -45,7 +45,8 @@ const char *process_fate(const process *child, arena *memory);
 // The end of what it wrote to stderr.
 slice process_stderr(const process *child);
 // SIGTERM to the whole group, then SIGKILL after `grace` seconds. Waits. Repeating it is harmless.
-void process_stop(process *child, double grace);
+// False when it took the SIGKILL.
+bool process_stop(process *child, double grace);
 void process_free(process *child);
 
 #endif

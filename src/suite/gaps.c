@@ -1,0 +1,36 @@
+#include "suite/gaps.h"
+
+void gaps_see_message(run *of, const message *received) {
+    bool provoked = received->about && received->about->invalid; // it may quote what we sent
+    if (json_flawed(&received->document, JSON_PRUNED) && received->kind != MESSAGE_NOISE &&
+        !provoked) {
+        loop_halt(of->client->events,
+                  "a message is past the limit of 512 levels or 750,000 values, and cannot be "
+                  "judged in full%s",
+                  received->about && text_is(received->about->method, "tools/call")
+                      ? "; leave its tool out with --no-call"
+                      : "");
+    }
+}
+
+// A server may guard single tools, prompts or resources; their rules are then untested.
+static bool is_barred(const exchange *x) {
+    bool basic = slice_ends(slice_of(x->method), "/list") || text_is(x->method, "ping");
+    bool guardable = text_among(x->method, "tools/call prompts/get completion/complete "
+                                           "resources/read resources/subscribe "
+                                           "resources/unsubscribe subscriptions/listen");
+    return x->status / 100 == 3 || x->status == 407 || (x->status == 401 && !guardable) ||
+           (x->status == 403 && basic);
+}
+
+void gaps_see_response(run *of, const exchange *x) {
+    if (!of->gap && of->plans.count && x->as_user && x->kind == SENT_REQUEST && !x->invalid &&
+        !x->off_era && is_barred(x)) {
+        exchange ended = *x;
+        ended.outcome = x->outcome == OUTCOME_OPEN ? OUTCOME_ENDED : x->outcome;
+        of->gap =
+            arena_format(of->memory, "after the opening, a valid %s gets %s%s", x->method,
+                         exchange_describe(&ended, of->memory),
+                         x->status < 400 ? "" : "; give valid credentials with -H or --bearer-env");
+    }
+}

@@ -1,0 +1,119 @@
+"""The hostile servers, and how a run against each must end. bench/survive uses them too."""
+
+import socket
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import SERVER
+
+SCRIPT = str(Path(__file__).with_name("hostile_server.py"))
+FORMATS = ("json", "junit", "html", "sarif", "markdown")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
+
+
+@dataclass
+class Case:
+    behaviour: str
+    stage: str
+    transport: str
+    statuses: tuple = (1, 3)
+    cause: str = ""  # a pattern for the terminal's text
+    reference: tuple = ()
+
+    def __str__(self):
+        words = (self.behaviour, self.stage, self.transport, *self.reference)
+        return "/".join(word.strip("-") for word in words)
+
+    def target(self):
+        port = "stdio" if self.transport == "stdio" else str(free_port())
+        url = [] if port == "stdio" else [f"http://127.0.0.1:{port}/mcp"]
+        server = [sys.executable, "-S", SCRIPT, self.behaviour, self.stage, port]
+        return [*url, "--", *server, SERVER, "--tools", "3", *self.reference]
+
+
+def report_options(folder):
+    return [word for name in FORMATS for word in (f"--{name}", str(folder / name))]
+
+
+def survivors(folder):
+    """The processes that run in this folder."""
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        try:
+            if link.readlink() == folder:
+                found.append(int(link.parent.name))
+        except OSError:
+            continue
+    return found
+
+
+BOTH, STDIO, HTTP = ("stdio", "http"), ("stdio",), ("http",)
+SILENT = "no answer within|unanswered"
+TOO_LARGE = "larger than the limit of 64 MB"
+UNREADABLE = "not a message|not JSON|no readable answer"
+ENDLESS = [
+    ("silence", BOTH, SILENT),
+    ("silence+stubborn", BOTH, SILENT),
+    ("never-reads", STDIO, SILENT),
+    ("dies-mid-message", BOTH, "killed by signal|stopped serving|onnect"),
+    ("closes-stdout", STDIO, "closed its stdout"),
+    ("exits-leaving-grandchild", STDIO, "exited with status 7"),
+    ("endless-message", BOTH, TOO_LARGE),
+    ("endless-event", HTTP, TOO_LARGE),
+    ("endless-comments", HTTP, SILENT),
+    ("endless-head", HTTP, "head is larger than"),
+    ("endless-continue", HTTP, "head is larger than"),
+    ("notification-flood", BOTH, SILENT),
+    ("request-flood", BOTH, SILENT),
+    ("text-flood", STDIO, UNREADABLE),
+    ("stderr-flood", STDIO, SILENT),
+    ("trickle", BOTH, SILENT),
+    ("deep", BOTH, "512 levels"),
+    ("wide", BOTH, "750,000 values"),
+    ("junk", STDIO, UNREADABLE),
+    ("junk", HTTP, "not HTTP"),
+    ("junk-body", HTTP, UNREADABLE),
+    ("reset", HTTP, "reset"),
+    ("gzip-bomb", HTTP, "compressed data"),
+    ("redirect-loop", HTTP, "redirects to"),
+    ("500", HTTP, "status 500"),
+]
+REFUSALS = [
+    ("redirect", "redirects to"),
+    ("401", "status 401"),
+    ("429", "status 429"),
+    ("long-retry-after", "3600 s"),
+    ("502", "status 502"),
+]
+LATER = ("opened", "listed")
+HOSTILE = [
+    *(
+        Case(name, stage, transport, (3,) if stage == "first" else (1, 3), cause)
+        for name, transports, cause in ENDLESS
+        for transport in transports
+        for stage in ("first", *LATER)
+    ),
+    *(
+        Case(name, stage, "http", (3,), cause)
+        for name, cause in REFUSALS
+        for stage in ("first", *LATER)
+    ),
+    *(Case("endless-pages", "lists", each, (3,), "pagination") for each in BOTH),
+    *(Case("deep-result", "calls", each, (1, 3), "512 levels") for each in BOTH),
+]
+LEGACY = ("--era", "legacy")
+LEGAL = [
+    *(Case("none+noisy", "first", each, (0,)) for each in BOTH),
+    *(Case("none+stubborn", "first", each, (0,)) for each in BOTH),
+    *(Case("large-result", "calls", each, (0,)) for each in BOTH),
+    Case("large-result", "calls", "http", (0,), reference=("--stream",)),
+    Case("none+locked", "first", "stdio", (0,)),
+    Case("slow", "calls", "stdio", (0,)),
+    Case("none+single-threaded", "first", "http", (0,), reference=LEGACY),
+    Case("slow+single-threaded", "calls", "http", (0,), reference=LEGACY),
+]
