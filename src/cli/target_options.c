@@ -187,13 +187,10 @@ static void collect_secrets(target_options *options) {
                     slice_of(config_token(options->config, variable->string)));
     }
     secrets_add_labelled(options->secrets, slice_of("passphrase"), slice_of(to->http.pass));
-    const char *urls[] = {to->url,
-                          to->http.proxy,
-                          getenv("http_proxy"),
-                          getenv("https_proxy"),
-                          getenv("HTTPS_PROXY"),
-                          getenv("all_proxy"),
-                          getenv("ALL_PROXY")};
+    for (size_t i = 0; http_proxy_variable(i); i++) {
+        secrets_add_url(options->secrets, http_proxy_variable(i));
+    }
+    const char *urls[] = {to->url, to->http.proxy};
     for (size_t i = 0; i < COUNT(urls); i++) {
         if (urls[i]) {
             secrets_add_url(options->secrets, urls[i]);
@@ -228,15 +225,6 @@ static const char *choose_target(target_options *options, char **command) {
         to->url = operands->items[--operands->count];
     }
     to->command.argv = *command ? command : NULL;
-    // Such a word is most likely the credential of an unquoted header.
-    for (size_t i = 0; to->headers.count && (to->url || *command || options->server_config) &&
-                       i < operands->count;
-         i++) {
-        if (access(operands->items[i], F_OK) != 0) {
-            return "an argument is neither an option, the URL nor a file that exists; quote a "
-                   "header as one word: -H 'Name: value'";
-        }
-    }
     if (options->server_config) {
         return to->url || *command ? "give either --server-config, or a URL or command"
                                    : server_config_read(options);
@@ -248,9 +236,37 @@ static const char *choose_target(target_options *options, char **command) {
                : "no target: give a URL, or -- and a command";
 }
 
+// An operand that is no file will be quoted in a complaint, and may hold a credential.
+static const char *guard_operands(target_options *options) {
+    for (size_t i = 0; i < options->operands.count; i++) {
+        if (access(options->operands.items[i], F_OK) == 0) {
+            continue;
+        }
+        secrets_add_url(options->secrets, options->operands.items[i]);
+        if (options->target.headers.count) {
+            return "an argument is neither an option, the URL nor a file that exists; quote a "
+                   "header as one word: -H 'Name: value'";
+        }
+    }
+    return NULL;
+}
+
+static void complete_http_settings(target *to) {
+    // The curl command reads these; its library does not.
+    const char *bundle = getenv("CURL_CA_BUNDLE");
+    bundle = bundle ? bundle : getenv("SSL_CERT_FILE");
+    if (!to->http.cacert && slice_of(bundle).len && text_starts(to->url, "https:")) {
+        to->http.cacert = bundle;
+    }
+    if (to->http.proxy && !to->http.noproxy) {
+        to->http.noproxy = ""; // no_proxy must not overrule a proxy that the user names
+    }
+}
+
 const char *target_finish(target_options *options, char **command) {
     target *to = &options->target;
     const char *error = choose_target(options, command);
+    error = error ? error : guard_operands(options);
     if (error) {
         return error;
     }
@@ -267,12 +283,7 @@ const char *target_finish(target_options *options, char **command) {
     if (to->url && valid && !headers_get(&to->headers, "Authorization")) {
         add_bearer(options, valid);
     }
-    // The curl command reads these; its library does not.
-    const char *bundle =
-        getenv("CURL_CA_BUNDLE") ? getenv("CURL_CA_BUNDLE") : getenv("SSL_CERT_FILE");
-    if (!to->http.cacert && slice_of(bundle).len && text_starts(to->url, "https:")) {
-        to->http.cacert = bundle;
-    }
+    complete_http_settings(to);
     to->start_timeout = to->start_timeout > 0 ? to->start_timeout : START_TIMEOUTS * to->timeout;
     config_name_tools(options->config, options->memory, &to->tools);
     collect_secrets(options);

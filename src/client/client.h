@@ -91,7 +91,7 @@ typedef struct {
     bool unterminated;  // the server does not end its messages, so none is waited for
 
     // Seen once, these are not waited out again.
-    bool ignores_sigterm, outlives_stdin;
+    bool ignores_sigterm, outlives_stdin, outlives_stdout;
     session *sessions; // that have not been freed, newest first
     size_t kept_bytes; // of the messages that exchanges hold on to
 

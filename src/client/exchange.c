@@ -108,8 +108,10 @@ exchange *exchange_wait(exchange *x) {
               : starting     ? to->start_timeout
                              : to->timeout);
     exchange_expire(x);
-    if (x->outcome == OUTCOME_DROPPED && s->process) { // its exit status follows at once
-        loop_wait(s->client->events, process_exited, s->process, s->ended_at + stall_seconds / 2);
+    if (x->outcome == OUTCOME_DROPPED && s->process && !s->client->outlives_stdout) {
+        // Its exit status follows at once.
+        s->client->outlives_stdout = !loop_wait(s->client->events, process_exited, s->process,
+                                                s->ended_at + stall_seconds / 2);
     }
     return x;
 }

@@ -7,7 +7,8 @@ enum {
     BULK_BYTES = 1 << 20,
     BULK_STRING_KEPT = 64 << 10,
     BULK_ITEMS_KEPT = 64,
-    KEPT_LIMIT_MB = 100
+    KEPT_LIMIT_MB = 100,
+    NOISE_KEPT = 120
 };
 
 static bool awaits_answer(const exchange *x) {
@@ -265,7 +266,8 @@ static size_t replies_under_way(const session *s) {
 static void reply(const message *m) {
     session *s = m->session;
     s->server_requests += !text_is(m->method, "ping");
-    if (replies_under_way(s) >= MOST_REPLIES_AT_ONCE ||
+    if ((m->carrier && m->carrier->kind == SENT_REPLY) ||
+        replies_under_way(s) >= MOST_REPLIES_AT_ONCE ||
         (s->process && process_backlogged(s->process))) {
         return;
     }
@@ -282,13 +284,20 @@ static void reply(const message *m) {
     session_send(s, &answer)->released = true;
 }
 
-// The monitors have judged all of it. What a handler returns is bulk that no probe reads to the
-// end, and several such results may be in hand at once.
+// The monitors have judged all of it. No probe reads a huge string, or a handler's long array, to
+// its end, and several such answers may be in hand at once.
 static void shed_bulk(message *m) {
-    if (arena_size(m->memory) > BULK_BYTES && !m->in_array && exchange_runs_handler(m->about)) {
+    size_t size = arena_size(m->memory);
+    if (size <= BULK_BYTES || m->in_array) {
+        return;
+    }
+    bool of_handler = exchange_runs_handler(m->about);
+    bool mostly_strings = size / 2 < m->bytes.len;
+    if (of_handler || mostly_strings) {
         arena *whole = m->memory;
         m->memory = arena_new();
-        m->value = json_copy_start(m->memory, m->value, BULK_STRING_KEPT, BULK_ITEMS_KEPT);
+        m->value = json_copy_start(m->memory, m->value, BULK_STRING_KEPT,
+                                   of_handler ? BULK_ITEMS_KEPT : SIZE_MAX);
         arena_free(whole);
     }
 }
@@ -327,6 +336,9 @@ static exchange *route(message *m) {
         if (m->carrier) {
             m->carrier->seen.garbled = true;
         }
+    }
+    if (m->kind <= MESSAGE_UNREADABLE && !s->first_noise && slice_trim(m->bytes).len) {
+        s->first_noise = arena_text(s->memory, slice_part(slice_trim(m->bytes), 0, NOISE_KEPT));
     }
     if (m->kind == MESSAGE_REQUEST) {
         reply(m);

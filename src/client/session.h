@@ -38,6 +38,7 @@ struct session {
     bool ended;                 // the process or stream has ended
     bool closing;               // we have closed stdin
     const char *failure;        // why it could not be connected, or has ended
+    const char *first_noise;    // the start of the first text that was no message
     double started_at, startup; // `startup` is 0 until the first answer
 
     process *process;

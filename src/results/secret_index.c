@@ -6,13 +6,14 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { FILTER_BITS = 18, DEEPEST_ESCAPE = 8, SHORTEST_ANYWHERE = 6 };
+enum { FILTER_BITS = 18, DEEPEST_ESCAPE = 8, SHORTEST_ANYWHERE = 6, SHORTEST_STUMP = 4 };
 
 typedef struct {
     uint64_t key;
     const secret *owner;
     bool ordinary;   // occurs in ordinary text
     bool whole_word; // so short that it counts only between non-letters
+    bool stump;      // the start of a longer secret, which counts only where a word ends
 } run;
 
 // Letter case, Base64's two alphabets and a form's `+` for a space make no difference.
@@ -62,6 +63,28 @@ static void add_spelling(secret_index *index, arena *memory, const secret *owner
         bool wordlike = text.len < SHORTEST_ANYWHERE || lower == text.len || digits == text.len;
         add_run(index, memory, (run){.key = key, .owner = owner, .whole_word = wordlike});
         index->short_lengths |= 1U << text.len;
+    }
+}
+
+// What is left where a message cuts the server's text within the first run of a secret. A start
+// that could be a word or a number is not taken for one.
+static void add_stumps(secret_index *index, arena *memory, const secret *owner, slice value) {
+    uint64_t key = 0;
+    bool lower = false;
+    bool letter = false;
+    bool digit = false;
+    bool inner_capital = false;
+    for (size_t len = 1; len < SECRET_RUN && value.len >= SECRET_RUN; len++) {
+        int c = (unsigned char)value.data[len - 1];
+        key = slide(key, (char)c);
+        lower |= islower(c) != 0;
+        letter |= isalpha(c) != 0;
+        digit |= isdigit(c) != 0;
+        inner_capital |= len > 1 && isupper(c);
+        if (len >= SHORTEST_STUMP && ((letter && digit) || (lower && inner_capital))) {
+            add_run(index, memory, (run){.key = key, .owner = owner, .stump = true});
+            index->short_lengths |= 1U << len;
+        }
     }
 }
 
@@ -184,6 +207,7 @@ void secret_index_add(secret_index *index, arena *memory, const secret *owner, s
         add_spelling(index, memory, owner, spellings[i]);
         add_base64(index, memory, owner, spellings[i]);
     }
+    add_stumps(index, memory, owner, value);
     buffer_free(&unescaped);
 }
 
@@ -209,10 +233,9 @@ static const run *run_here(const secret_search *search, const secret_reading *re
             found = find_run(index, reading->window & ((UINT64_C(1) << 8 * n) - 1));
             *len = n;
         }
-        if (found && found->whole_word &&
-            (isalnum((unsigned char)(reading->window >> 8 * n)) ||
-             (reading->at < search->bytes.len &&
-              isalnum((unsigned char)search->bytes.data[reading->at])))) {
+        if (found && (((found->whole_word || found->stump) && reading->at < search->bytes.len &&
+                       isalnum((unsigned char)search->bytes.data[reading->at])) ||
+                      (found->whole_word && isalnum((unsigned char)(reading->window >> 8 * n))))) {
             found = NULL;
         }
     }

@@ -157,21 +157,30 @@ static void write_single_quoted(buffer *out, slice text) {
     buffer_byte(out, '\'');
 }
 
-// printf spells any byte in every shell, but $(...) would drop a final newline.
+static bool is_all_newlines(slice text) {
+    while (slice_starts(text, "\n")) {
+        text = slice_from(text, 1);
+    }
+    return !text.len;
+}
+
+// printf spells any byte in every shell, but $(...) would drop a final newline, so the byte after
+// one goes along with it. Where none follows, only newer shells have a spelling.
 static void write_literal(buffer *out, slice rest) {
     while (rest.len) {
         size_t len = printable_prefix(rest);
         if (len) {
             write_single_quoted(out, slice_part(rest, 0, len));
-        } else if (rest.data[0] == '\n') {
+        } else if (is_all_newlines(rest)) {
             buffer_text(out, "$'\\n'");
             len = 1;
         } else {
             buffer_text(out, "\"$(printf '");
             do {
                 buffer_format(out, "\\%03o", (unsigned char)rest.data[len++]);
-            } while (len < rest.len && rest.data[len] != '\n' &&
-                     !printable_character(slice_from(rest, len)));
+            } while (len < rest.len &&
+                     (rest.data[len - 1] == '\n' ||
+                      (rest.data[len] != '\n' && !printable_character(slice_from(rest, len)))));
             buffer_text(out, "')\"");
         }
         rest = slice_from(rest, len);

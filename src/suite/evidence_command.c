@@ -1,5 +1,6 @@
 #include "client/mirroring.h"
 #include "suite/evidence.h"
+#include "transport/url.h"
 
 #include <string.h>
 
@@ -25,13 +26,18 @@ static void option(script *out, const char *name, const char *value) {
 static void write_curl(script *out, const exchange *x, arena *memory) {
     const target *to = out->on->client->target;
     buffer_format(&out->text, "curl -sSi -m %g", to->timeout);
-    option(out, " -X ", x->kind == SENT_BARE ? x->http_method : NULL);
+    bool implied = x->kind != SENT_BARE && (!x->http_method || text_is(x->http_method, "POST"));
+    option(out, " -X ", implied ? NULL : x->http_method);
+    buffer_text(&out->text, strpbrk(x->url, "[]{}") ? " -g" : "");
     option(out, " ", x->url);
     option(out, " --cacert ", to->http.cacert);
     option(out, " --capath ", to->http.capath);
     option(out, " --cert ", to->http.cert);
     option(out, " --key ", to->http.key);
+    option(out, " --pass ", to->http.pass);
     option(out, " --proxy ", to->http.proxy);
+    bool captured = !to->http.proxy && url_is_loopback(x->url) && http_proxy_variable(0);
+    option(out, " --noproxy ", captured ? "*" : to->http.noproxy);
     buffer_text(&out->text, to->http.insecure ? " -k" : "");
     for (size_t i = 0; i < x->headers.count; i++) {
         const header *field = &x->headers.items[i];
@@ -83,7 +89,8 @@ static void write_pipe(script *out, const exchange *const *steps, size_t count) 
                         : "");
     }
     for (size_t i = 0; i < count; i++) {
-        word(out, " ", steps[i]->bytes);
+        slice line = steps[i]->bytes;
+        word(out, " ", slice_part(line, 0, line.len - slice_ends(line, "\n")));
     }
     buffer_format(&out->text, "; sleep %.0f; } | ", ceil(s->startup) + 1);
     option(out, "env -C ", command->directory);

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { HEAD_LIMIT_KB = 256, CONNECTIONS_KEPT = 64 };
 
@@ -51,6 +52,11 @@ static const char *cause_of_end(http_transfer *transfer) {
     if (transfer->head_bytes > (size_t)HEAD_LIMIT_KB << 10U) {
         snprintf(transfer->cause, sizeof transfer->cause,
                  "the response's head is larger than the limit of %d KB", HEAD_LIMIT_KB);
+    }
+    if (transfer->outcome == CURLE_PEER_FAILED_VERIFICATION) {
+        size_t len = strlen(transfer->cause);
+        snprintf(transfer->cause + len, sizeof transfer->cause - len,
+                 "; a private authority needs --cacert");
     }
     return transfer->outcome == CURLE_UNSUPPORTED_PROTOCOL && transfer->attempts
                ? "what came back is not HTTP/1.x"
@@ -314,6 +320,17 @@ static struct curl_slist *header_lines(const header_list *headers) {
     }
     buffer_free(&line);
     return lines;
+}
+
+const char *http_proxy_variable(size_t index) {
+    static const char *const names[] = {"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy",
+                                        "ALL_PROXY"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        if (getenv(names[i]) && index-- == 0) {
+            return getenv(names[i]);
+        }
+    }
+    return NULL;
 }
 
 // Proxy variables must not capture loopback; a proxy that the user names does.

@@ -41,6 +41,8 @@ http_client *http_client_new(loop *events, const http_settings *settings);
 void http_client_free(http_client *client);
 // The transfer is valid until `end` is called or it is aborted.
 http_transfer *http_start(http_client *client, const http_request *request, http_listener listener);
+// The value of the `index`th proxy variable that is set and that libcurl reads, or NULL.
+const char *http_proxy_variable(size_t index);
 // Closes its connection. The listener hears no more.
 void http_abort(http_transfer *transfer);
 

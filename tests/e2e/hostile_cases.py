@@ -112,6 +112,7 @@ LEGAL = [
     *(Case("none+stubborn", "first", each, (0,)) for each in BOTH),
     *(Case("large-result", "calls", each, (0,)) for each in BOTH),
     Case("large-result", "calls", "http", (0,), reference=("--stream",)),
+    *(Case("large-list", "lists", each, (0,)) for each in BOTH),
     Case("none+locked", "first", "stdio", (0,)),
     Case("slow", "calls", "stdio", (0,)),
     Case("none+single-threaded", "first", "http", (0,), reference=LEGACY),

@@ -195,7 +195,9 @@ def closes_stdout(peer, message):
 def gzip_bomb(peer, message):
     peer.begin(headers={"Content-Encoding": "gzip"})
     packer = zlib.compressobj(wbits=31)
-    peer.write(packer.compress(start_of(message) + b'"') + packer.flush(zlib.Z_FULL_FLUSH))
+    peer.write(
+        packer.compress(start_of(message) + b'"') + packer.flush(zlib.Z_FULL_FLUSH)
+    )
     megabyte = packer.compress(CHUNK * 16) + packer.flush(zlib.Z_FULL_FLUSH)
     peer.write(megabyte * 4096)
 
@@ -238,6 +240,16 @@ def with_text(text):
 @behaviour
 def large_result(peer, message):
     peer.forward(message, with_text("x" * 50_000_000))
+
+
+@behaviour
+def large_list(peer, message):
+    def grow(result):
+        pattern = next(t for t in result["tools"] if t["name"].startswith("lookup_"))
+        pattern = {**pattern, "annotations": {}}
+        result["tools"] += [{**pattern, "name": f"more_{i}"} for i in range(10000)]
+
+    peer.forward(message, grow)
 
 
 @behaviour
