@@ -223,8 +223,13 @@ const char *exchange_header(const exchange *x, const char *name) {
 
 static const char *describe_answer(const exchange *x, arena *memory) {
     if (x->error) {
-        slice text = slice_of(json_get_text(x->error, "message"));
-        slice line = slice_next(&text, '\n');
+        buffer words = {0}; // on one line
+        slice rest = slice_of(json_get_text(x->error, "message"));
+        while (slice_trim(rest).len && words.len <= DESCRIBED_BYTES) {
+            buffer_text(&words, words.len ? " " : "");
+            buffer_add(&words, slice_part(slice_word(&rest), 0, DESCRIBED_BYTES + 1));
+        }
+        slice line = buffer_finish(&words, memory);
         return arena_format(memory, "error %s%s%.*s%s",
                             json_print(memory, json_get(x->error, "code")), line.len ? " (" : "",
                             SLICE_ARG(slice_part(line, 0, DESCRIBED_BYTES)),

@@ -139,7 +139,7 @@ void losses_conclude(run *of) {
     }
     const char *actual = exchange_describe(x, of->memory);
     const char *text =
-        arena_format(of->memory, "a valid %.80s gets %s%s", x->method ? x->method : "message",
+        arena_format(of->memory, "a valid %.80s gets %s%s", x->method ? x->method : "batch",
                      actual, of->losses.confirmed ? "" : ", after other requests");
     reporter_tell(&of->reporter, &(finding){.seen = {unanswered_rule, GRADE_BROKEN, NULL, text,
                                                      "a response", actual},

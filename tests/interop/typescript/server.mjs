@@ -62,7 +62,10 @@ function registerTools(server) {
         'forecast',
         {
             description: 'Tell the weather in a region',
-            inputSchema: z.object({ region: z.string().meta({ 'x-mcp-header': 'Region' }) }),
+            inputSchema: z.object({
+                region: z.string().meta({ 'x-mcp-header': 'Region' }),
+                days: z.number().int().optional().meta({ 'x-mcp-header': 'Days' })
+            }),
             annotations: readOnly
         },
         ({ region }) => say(`Sunny in ${region}`)
