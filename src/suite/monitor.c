@@ -47,7 +47,8 @@ bool is_http_refusal(const exchange *carrier) {
 
 static void on_message(void *context, const message *received) {
     sight at = {context, received->session, received->about, received};
-    if (monitor_text(&at) && monitor_envelope(&at) && monitor_http_message(&at)) {
+    if (monitor_text(&at) && !monitor_http_is_copy(&at) && monitor_envelope(&at)) {
+        monitor_http_message(&at);
         monitor_gateway_answer(&at);
         monitor_subscriptions(&at);
         monitor_flow(&at);

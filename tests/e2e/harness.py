@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import socket
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,3 +99,16 @@ def reference(*arguments):
             yield [url]
     else:
         yield ["--", SERVER, *arguments]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return str(probe.getsockname()[1])
+
+
+def hosted(server, host="127.0.0.1"):
+    """The target for a rule that needs a server which mcpassay itself has started."""
+    port = free_port()
+    server[server.index("--http") + 1] = port
+    return [f"http://{host}:{port}/mcp", "--", SERVER, *server]

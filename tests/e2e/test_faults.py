@@ -2,11 +2,19 @@
 
 import contextlib
 import json
-import socket
 import subprocess
 
 import pytest
-from harness import AUTH_CONFIG, CONFIG, SERVER, check, mcpassay, reference, serving
+from harness import (
+    AUTH_CONFIG,
+    CONFIG,
+    SERVER,
+    check,
+    hosted,
+    mcpassay,
+    reference,
+    serving,
+)
 
 FAULTS = json.loads(subprocess.check_output([SERVER, "--list-faults"]))
 # Loopback is the only interface there, whatever address the server binds.
@@ -20,19 +28,6 @@ OWN_NETWORK = [
     f'ip link set lo up && ip address add {OWN_ADDRESS} dev lo && exec "$@"',
     "-",
 ]
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return str(probe.getsockname()[1])
-
-
-def hosted(server, host="127.0.0.1"):
-    """The target for a rule that needs a server which mcpassay itself has started."""
-    port = free_port()
-    server[server.index("--http") + 1] = port
-    return [f"http://{host}:{port}/mcp", "--", SERVER, *server]
 
 
 def run(fault, tmp_path):

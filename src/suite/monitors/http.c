@@ -3,6 +3,7 @@
 
 #include "client/mirroring.h"
 #include "codec/media_type.h"
+#include "suite/gateway.h"
 
 static bool is_success(const exchange *x) {
     return x->status >= 200 && x->status < 300;
@@ -48,7 +49,8 @@ void monitor_http_head(const sight *at) {
     if (id && x == at->session->opening) {
         judge_session_id(at, id);
     }
-    if (x->streamed && is_modern(x)) {
+    if (x->streamed && is_modern(x) &&
+        (!gateway_shows(x) || exchange_header(x, "X-Accel-Buffering"))) { // nginx removes it
         SIGHT_CHECK(at, "http.stream.no-buffering-header",
                     slice_is_nocase(slice_of(exchange_header(x, "X-Accel-Buffering")), "no"), NULL,
                     "the event stream for %.80s lacks X-Accel-Buffering: no", x->method);
@@ -101,11 +103,18 @@ void monitor_http_event(const sight *at, const sse_event *event) {
     }
 }
 
+static bool is_on_legacy_stream(const sight *at) {
+    const exchange *carrier = at->received->carrier;
+    return carrier && carrier->streamed && !carrier->resumed &&
+           at->session->channel == CHANNEL_HTTP && at->session->revision != REVISION_MODERN;
+}
+
 // Progress and requests are each sent once, so a second stream with the same bytes has a copy.
-static bool is_broadcast(const sight *at) {
+bool monitor_http_is_copy(const sight *at) {
     const message *m = at->received;
     bool progress = text_is(m->method, "notifications/progress") && at->about;
-    if (m->in_array || (!progress && (m->kind != MESSAGE_REQUEST || !at->session->id))) {
+    if (!is_on_legacy_stream(at) || m->in_array ||
+        (!progress && (m->kind != MESSAGE_REQUEST || !at->session->id))) {
         return false;
     }
     bool known = !is_new_pair(at->session, "message", m->bytes, progress ? at->about->id_hash : 0);
@@ -116,7 +125,7 @@ static bool is_broadcast(const sight *at) {
                              : session_has_seen(at->session, "on GET", m->bytes);
     return !SIGHT_CHECK(at, "http.streams.no-broadcast",
                         !(known && new_here && (progress || on_get || was_on_get)), NULL,
-                        "the same %.80s comes on two streams", m->method);
+                        "the same %.80s comes on two streams", m->method ? m->method : "request");
 }
 
 static bool is_stray_change(const message *m) {
@@ -175,21 +184,13 @@ static void judge_carriage(const sight *at) {
     }
 }
 
-bool monitor_http_message(const sight *at) {
-    const exchange *carrier = at->received->carrier;
-    if (!carrier) {
-        return true;
+void monitor_http_message(const sight *at) {
+    if (at->received->carrier) {
+        judge_carriage(at);
     }
-    judge_carriage(at);
-    if (at->session->channel != CHANNEL_HTTP || at->session->revision == REVISION_MODERN ||
-        !carrier->streamed || carrier->resumed) {
-        return true;
+    if (is_on_legacy_stream(at)) {
+        judge_legacy_stream(at);
     }
-    if (is_broadcast(at)) {
-        return false;
-    }
-    judge_legacy_stream(at);
-    return true;
 }
 
 static void judge_one_way_status(const sight *at) {

@@ -33,8 +33,9 @@ bool monitor_envelope(const sight *at);
 void monitor_content(const sight *at);
 void monitor_subscriptions(const sight *at);
 void monitor_flow(const sight *at);
-// False for a second copy of a message, which the others have judged already.
-bool monitor_http_message(const sight *at);
+// Whether another stream has carried this very message, which is then judged no further.
+bool monitor_http_is_copy(const sight *at);
+void monitor_http_message(const sight *at);
 void monitor_gateway_answer(const sight *at);
 void monitor_gateway_end(const sight *at);
 void monitor_http_head(const sight *at);

@@ -3,6 +3,8 @@
 #include "fault.h"
 #include "http.h"
 
+#include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define BROWSER                                                                                    \
@@ -45,6 +47,16 @@ static void split_character(moment *now, const fault_step *step) {
     }
 }
 
+// The process before this one left its lock behind.
+static void refuse_after_unclean_stop(moment *now, const fault_step *step) {
+    const char *path = getenv("MCPASSAY_SERVER_LOCK");
+    if (path && now->at == AT_DUTY) {
+        close(open(path, O_CREAT | O_WRONLY, 0600));
+    } else if (path && access(path, F_OK) == 0) {
+        fault_refuse(now, step);
+    }
+}
+
 const fault advice_faults[] = {
     FAULT("advice.stdio.crlf", NOTE, MODERN, REWRITE(AT_FRAME, "", "\n", "\r\n")),
     FAULT("advice.stdio.eof-drops-pending", NOTE, MODERN, DELAY("two-way", 2),
@@ -80,6 +92,11 @@ const fault advice_faults[] = {
     FAULT("advice.soak.dropped", NOTE, ALSO("subscriptions.close.result") SOAK,
           DO(AT_SENT, "subscriptions/acknowledged", fault_drop_later, "600", NULL)),
     FAULT("advice.shutdown.subscriptions", NOTE, SOAK, EXIT(AT_DUTY, "graceful-shutdown", 143)),
+    FAULT("advice.shutdown.subscriptions/stdio", NOTE, MODERN CHECK "--soak 0.1",
+          LIKE("advice.shutdown.subscriptions")),
+    FAULT("advice.shutdown.subscriptions/restart", NOTE, SOAK,
+          DO(AT_DUTY, "graceful-shutdown", refuse_after_unclean_stop, NULL, NULL),
+          DO(AT_REQUEST, "subscriptions/listen", refuse_after_unclean_stop, "-32603", NULL)),
     FAULT("advice.replica.sticky", NOTE, MODERN HTTP CHECK "--replica {replica}",
           WRAP(AT_DUTY, "seal", "$(pid)", "")),
     {0},

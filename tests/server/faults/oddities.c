@@ -182,7 +182,7 @@ const fault oddities_faults[] = {
            MARK(AT_HEAD, "DELETE 204", "$(@mcp-session-id)"),
            STATUS("session-unknown !after:$(@mcp-session-id)", 400)),
     ODDITY("odd/early-close", LEGACY STREAM,
-           DO(AT_MESSAGE, "response tools/list|tools/call", fault_hang_up, NULL, NULL)),
+           DO(AT_MESSAGE, "result tools/list|tools/call", fault_hang_up, NULL, NULL)),
 
     ODDITY("odd/no-subscriptions", MODERN, DEFINE("/capabilities/*/listChanged", NULL),
            DEFINE("/capabilities/resources/subscribe", NULL),

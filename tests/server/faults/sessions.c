@@ -32,6 +32,42 @@ static void broadcast(moment *now, const fault_step *step) {
     }
 }
 
+static void refuse_second_stream(moment *now, const fault_step *step) {
+    const session *client = session_find(now->server, exchange_header(now->http, "mcp-session-id"));
+    if (client && client->out) {
+        fault_reply(now, step);
+    }
+}
+
+static bool opens_session(const moment *now) {
+    return now->server->options.sse ? text_is(now->http->verb, "GET")
+                                    : slice_contains(now->http->body, "\"initialize\"");
+}
+
+static void refuse_second_session(moment *now, const fault_step *step) {
+    if (opens_session(now) && now->server->session_count) {
+        fault_reply(now, step);
+    }
+}
+
+static void end_earlier_session(moment *now, const fault_step *step) {
+    (void)step;
+    if (opens_session(now) && now->server->session_count) {
+        session_end(now->server, TAILQ_FIRST(&now->server->sessions));
+    }
+}
+
+// As a server does that keeps its one transport in a global variable.
+static void post_to_newest_session(moment *now, const fault_step *step) {
+    (void)step;
+    const session *newest = NULL;
+    const session *each = NULL;
+    TAILQ_FOREACH(each, &now->server->sessions, link) {
+        newest = each;
+    }
+    now->http->query = arena_format(now->http->memory, "session=%s", newest ? newest->id : "");
+}
+
 #define CLOSE_EARLY DO(AT_MESSAGE, PROMPTS_PAGE, fault_hang_up, NULL, NULL)
 
 const fault sessions_faults[] = {
@@ -81,11 +117,24 @@ const fault sessions_faults[] = {
     FAULT("sse.endpoint-event/json", FAIL, OLD_SSE,
           REWRITE(AT_DUTY, "endpoint-event", "data: ", "data: {'uri': '"),
           REWRITE(AT_DUTY, "endpoint-event", "\n\n", "'}\n\n")),
+    FAULT("sse.endpoint-event/unnamed", FAIL, OLD_SSE,
+          REWRITE(AT_DUTY, "endpoint-event", "event: endpoint\n", "")),
+    FAULT("sse.endpoint-event/silent", FAIL, OLD_SSE, REWRITE(AT_DUTY, "endpoint-event", NULL, "")),
     FAULT("sse.message-events", FAIL, OLD_SSE,
           REWRITE(AT_FRAME, PROMPTS_PAGE, "event: message", "event: response")),
     FAULT("sse.message-events/not-json", FAIL, OLD_SSE,
           WRAP(AT_FRAME, PROMPTS_PAGE, "event: message\ndata: working\n\n", "")),
     FAULT("sse.origin.validated", FAIL, OLD_SSE, SKIP("origin")),
     FAULT("sse.authenticates", NOTE, OLD_SSE "--auth " REMOTE, LIKE("http.authenticates")),
+
+    ODDITY("odd/one-get-stream", WEB CONFIG, DO(AT_HTTP, "GET", refuse_second_stream, "409", NULL)),
+    ODDITY("odd/one-session", WEB CONFIG, DO(AT_HTTP, "", refuse_second_session, "400", NULL)),
+    ODDITY("odd/one-session/newest", WEB CONFIG, DO(AT_HTTP, "", end_earlier_session, NULL, NULL)),
+    ODDITY("odd/one-session/dual-era", DUAL HTTP, LIKE("odd/one-session")),
+    ODDITY("odd/one-sse-client", OLD_SSE, DO(AT_HTTP, "", refuse_second_session, "409", NULL)),
+    ODDITY("odd/one-sse-client/newest", OLD_SSE, LIKE("odd/one-session/newest")),
+    ODDITY("odd/one-sse-client/global", OLD_SSE,
+           DO(AT_HTTP, "POST path:/messages", post_to_newest_session, NULL, NULL)),
+    ODDITY("odd/session-not-deletable", WEB, REPLY("DELETE", 405)),
     {0},
 };
