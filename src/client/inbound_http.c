@@ -109,6 +109,8 @@ static void take_event(exchange *x, const sse_event *event, unsigned framing) {
     bool named = event->type.len && !slice_is(event->type, "message");
     if (x == s->stream && slice_is(event->type, "endpoint") && !s->post_url && !s->failure) {
         take_endpoint(x, event->data);
+    } else if (x == s->stream && !s->post_url && !slice_contains(event->data, "\"jsonrpc\"")) {
+        transcript_add(s, x, ENTRY_RECEIVED, event->data); // it stands where the endpoint belongs
     } else if (x->resumed && x->kind == SENT_BARE) {
         keep_replayed(x, event->data);
     } else if (slice_trim(event->data).len &&

@@ -16,7 +16,10 @@ DOCUMENTED = re.search(
     r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL
 )[1]
 UNBUFFERED = "proxy_buffering off;"
+# nginx's defaults, for a server that does not send X-Accel-Buffering.
 BUFFERED = "proxy_buffering on; proxy_ignore_headers X-Accel-Buffering;"
+LOSES_ERRORS = """proxy_intercept_errors on; error_page 400 404 /error;
+    location = /error { return 200 Sorry; }"""
 PROBLEMS = ("fail", "warn", "note")
 
 
@@ -38,6 +41,9 @@ def gateway(folder, first, second=None, old=UNBUFFERED, new=UNBUFFERED):
     if not NGINX:
         pytest.skip("needs nginx")
     assert old in DOCUMENTED
+    text = DOCUMENTED.replace(old, new)
+    if new == BUFFERED:
+        text = text.replace("proxy_http_version 1.1;", "")
     port = free_port()
     places = {
         "3001": urlsplit(first).port,
@@ -47,7 +53,7 @@ def gateway(folder, first, second=None, old=UNBUFFERED, new=UNBUFFERED):
     site = re.sub(
         r":(3001|3002|8080);",
         lambda found: f":{places[found[1]]};",
-        DOCUMENTED.replace(old, new),
+        text,
     )
     kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
     paths = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
@@ -103,8 +109,7 @@ def test_documented_configuration_passes_every_trigger(tmp_path):
         (
             "error-body",
             "modern",
-            "proxy_intercept_errors on; error_page 400 404 /error;"
-            "location = /error { return 200 Sorry; }",
+            LOSES_ERRORS,
             None,
         ),
     ],
