@@ -52,6 +52,7 @@ struct exchange {
     bool as_user;     // to the target, with the user's credentials and no changed header
     bool held, document;
     size_t pieces;
+    answer_style answer_style;
 
     outcome outcome;
     const char *cause; // of a drop or a block
@@ -62,6 +63,8 @@ struct exchange {
     LIST(const cJSON *) notifications; // the first few that belong to it
     LIST(transcript_entry) log;        // the first few lines, cut
     size_t response_line;              // in `log`
+    size_t server_requests;            // other than ping, that are known to belong to it
+    size_t misfits;                    // of those, the ones answered under ANSWER_MISFIT
     bool cancelled;
     double cancelled_at;
 

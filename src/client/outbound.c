@@ -294,6 +294,7 @@ exchange *session_send(session *s, const request *r) {
                     .as_user = !r->headers.count && !r->anonymous && !r->url,
                     .held = r->held,
                     .pieces = r->pieces,
+                    .answer_style = r->answer_style,
                     .document = r->document,
                     .retry_ms = -1};
     json_document document = read_back(x, r);

@@ -5,6 +5,9 @@
 #include "client/client.h"
 #include "codec/json.h"
 
+// How requests from the server, and input requests, are answered.
+typedef enum { ANSWER_ACCEPT, ANSWER_DECLINE, ANSWER_CANCEL, ANSWER_MISFIT } answer_style;
+
 typedef struct {
     arena *memory;
     cJSON *body;
@@ -16,6 +19,8 @@ typedef struct {
     bool anonymous;          // without the user's headers
     bool new_connection;
     bool document; // the answer is no MCP message: keep its body and judge nothing
+
+    answer_style answer_style; // for what a legacy server asks while it works on this
 
     size_t pieces; // stdio: written in this many parts, each once the one before was read
     bool held;     // stdio: written together with the next message

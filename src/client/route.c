@@ -263,16 +263,40 @@ static size_t replies_under_way(const session *s) {
     return count;
 }
 
+// The call that a request of the server belongs to, if that can be told.
+static exchange *asking_call(const message *m) {
+    if (arrives_on_own_stream(m)) {
+        return m->carrier;
+    }
+    exchange *only = NULL;
+    for (size_t i = 0; i < m->session->exchange_count; i++) {
+        exchange *x = m->session->exchanges[i];
+        if (is_open(x) && text_is(x->method, "tools/call")) {
+            if (only) {
+                return NULL;
+            }
+            only = x;
+        }
+    }
+    return only;
+}
+
 static void reply(const message *m) {
     session *s = m->session;
-    s->server_requests += !text_is(m->method, "ping");
+    exchange *call = text_is(m->method, "ping") ? NULL : asking_call(m);
+    answer_style style = call ? call->answer_style : ANSWER_ACCEPT;
+    s->asked |= !text_is(m->method, "ping");
+    s->server_requests += !text_is(m->method, "ping") && !arrives_on_own_stream(m);
     if ((m->carrier && m->carrier->kind == SENT_REPLY) ||
         replies_under_way(s) >= MOST_REPLIES_AT_ONCE ||
         (s->process && process_backlogged(s->process))) {
         return;
     }
-    cJSON *result = answer_request(m->memory, m->value, s->answer_style);
-    s->misfits += result && s->answer_style == ANSWER_MISFIT;
+    cJSON *result = answer_request(m->memory, m->value, style);
+    if (call) {
+        call->server_requests++;
+        call->misfits += result && style == ANSWER_MISFIT;
+    }
     result = result ? result : answer_request(m->memory, m->value, ANSWER_ACCEPT);
     request answer = {.memory = m->memory};
     answer.body =

@@ -9,9 +9,6 @@
 
 typedef enum { CHANNEL_STDIO, CHANNEL_HTTP, CHANNEL_SSE } channel;
 
-// How requests from the server, and input requests, are answered.
-typedef enum { ANSWER_ACCEPT, ANSWER_DECLINE, ANSWER_CANCEL, ANSWER_MISFIT } answer_style;
-
 typedef struct survey survey;
 
 struct session {
@@ -19,10 +16,9 @@ struct session {
     arena *memory;
     size_t number;
     channel channel;
-    revision revision; // follows the negotiation
-    const char *url;   // NULL: the target's
-    survey *survey;    // what the server offers; without it no tool may run
-    answer_style answer_style;
+    revision revision;    // follows the negotiation
+    const char *url;      // NULL: the target's
+    survey *survey;       // what the server offers; without it no tool may run
     bool new_connections; // for every request
     double timeout;       // per exchange, when it is not the target's
 
@@ -51,8 +47,8 @@ struct session {
     size_t exchange_count;
     double caught_up_to;     // when the newest request that has been answered was sent
     exchange *last_answered; // by the last message, else NULL
-    size_t server_requests;  // other than ping
-    size_t misfits;          // answers given under ANSWER_MISFIT
+    bool asked;              // the server has sent a request other than ping
+    size_t server_requests;  // other than ping, that came on no request's own stream
     // Notifications so far; list changes in the order tools, prompts, resources.
     size_t list_changes[3], resource_updates, logs;
     bool echoes_ids;        // a response has carried its request's id

@@ -11,7 +11,10 @@
 #define SANITIZED
 #endif
 #endif
-#if defined(__SANITIZE_ADDRESS__) || defined(SANITIZED)
+#if defined(__SANITIZE_ADDRESS__) && !defined(SANITIZED)
+#define SANITIZED
+#endif
+#ifdef SANITIZED
 #include <sanitizer/common_interface_defs.h>
 #define LEAVE_STACK(saved, bottom, size) __sanitizer_start_switch_fiber(saved, bottom, size)
 #define ENTER_STACK(saved, bottom, size) __sanitizer_finish_switch_fiber(saved, bottom, size)
@@ -32,14 +35,18 @@ struct fiber {
     void *argument;
 };
 
-// swapcontext would do, but under ASan it prints a warning and clears the whole stack's shadow.
 static void switch_context(ucontext_t *from, const ucontext_t *to) {
+#ifdef SANITIZED
+    // ASan's swapcontext prints a warning and clears the whole stack's shadow.
     volatile bool resumed = false;
     getcontext(from);
     if (!resumed) {
         resumed = true;
         setcontext(to);
     }
+#else
+    swapcontext(from, to);
+#endif
 }
 
 void fiber_pause(fiber *self) {

@@ -106,7 +106,28 @@ static void test_cancellation(probe *p) {
     }
 }
 
+// The client breaks a rule here, but the first request was valid and still deserves its answer.
+static void test_id_clash(probe *p) {
+    slow_call slow = {0};
+    if (!slow_request(p, &slow)) {
+        return;
+    }
+    exchange *first = probe_send(p, &slow.call);
+    exchange_watch(first, exchange_has_head, slow_enough / 2);
+    slow_request(p, &slow);
+    json_set(p->memory, slow.call.body, "id", json_copy(p->memory, first->id));
+    slow.call.invalid = true;
+    p->control = first->outcome == OUTCOME_OPEN ? exchange_wait(probe_send(p, &slow.call)) : NULL;
+    if (p->control && !exchange_watch(first, NULL, probe_patience(p))) {
+        probe_report(p, first, "http.post-stream.has-response", GRADE_BROKEN,
+                     "a call's stream never gets its response once another request has come under "
+                     "the same id");
+    }
+}
+
 const probe_kind cancellation_probes[] = {
+    {"two calls under one id", "http.post-stream.has-response", "session", PLACE_INVALID,
+     test_id_clash, NULL},
     {"a cancelled call", "cancel.stops-work http.disconnect.*", "tools", PLACE_LAST,
      test_cancellation, NULL},
     {0},

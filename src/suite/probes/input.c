@@ -1,7 +1,7 @@
 // Input rounds: answering, omitting, adding and spoiling the answers.
 #include "suite/probes/input.h"
 
-enum { MOST_ROUNDS = 8, TOOLS_WITH_BAD_ANSWERS = 2, LEGACY_TOOLS_RETRIED = 16 };
+enum { MOST_ROUNDS = 8, TOOLS_WITH_BAD_ANSWERS = 2 };
 
 void declare_capabilities(request *r) {
     request_meta(r, META_CAPABILITIES, request_capabilities(r->memory, REVISION_MODERN, true));
@@ -35,17 +35,19 @@ exchange *ask_to_the_end(probe *p, request *r) {
     return follow_rounds(p, probe_ask(p, &capable));
 }
 
-static exchange *call_declaring(probe *p, const tool_record *record, cJSON *capabilities) {
+static exchange *send_declaring(probe *p, const tool_record *record, cJSON *capabilities) {
     request call = tool_request(p, record, record->arguments);
     request_meta(&call, META_CAPABILITIES, capabilities);
-    return probe_ask(p, &call);
+    return probe_send(p, &call);
 }
 
 exchange *input_start(probe *p, const tool_record *record) {
     p->control = NULL;
     exchange *x =
-        p->lost ? NULL
-                : call_declaring(p, record, request_capabilities(p->memory, REVISION_MODERN, true));
+        p->lost
+            ? NULL
+            : probe_wait(p, send_declaring(p, record,
+                                           request_capabilities(p->memory, REVISION_MODERN, true)));
     return x && exchange_needs_input(x) ? x : NULL;
 }
 
@@ -98,11 +100,14 @@ static bool test_retry(probe *p, tool_record *record, exchange *first) {
                            "a result, or another round");
 }
 
-static void test_capabilities(probe *p, const tool_record *record) {
+static void test_capabilities(probe *p) {
+    const tool_record *record = probe_tool(p);
     static const char *const partial[] = {"{'elicitation':{}}", "{'elicitation':{'url':{}}}",
                                           "{'sampling':{}}"};
-    p->control = NULL;
-    exchange *x = call_declaring(p, record, json_build(p->memory, "{}"));
+    if (!record->needs_capability) {
+        return;
+    }
+    exchange *x = probe_wait(p, send_declaring(p, record, json_build(p->memory, "{}")));
     p->doing = arena_format(p->memory, "%s, which needs a client capability, with none declared",
                             p->doing);
     if (json_first(json_get(x->result, "inputRequests"))) {
@@ -117,12 +122,20 @@ static void test_capabilities(probe *p, const tool_record *record) {
                     x->code == ERROR_MISSING_CAPABILITY || (x->result && !exchange_refused(x)),
                     x->result ? GRADE_DOUBTFUL : GRADE_BROKEN,
                     "error -32021, or a result without that input");
-    for (size_t i = 0; i < COUNT(partial) && !p->lost; i++) {
-        call_declaring(p, record, json_build(p->memory, partial[i]));
+    exchange *sent[COUNT(partial)];
+    for (size_t i = 0; i < COUNT(partial); i++) {
+        sent[i] = send_declaring(p, record, json_build(p->memory, partial[i]));
+    }
+    for (size_t i = 0; i < COUNT(partial); i++) {
+        probe_wait(p, sent[i]);
     }
 }
 
-static void test_altered_answers(probe *p, const tool_record *record) {
+static void test_altered_answers(probe *p) {
+    const tool_record *record = probe_tool(p);
+    if (!record->needs_capability || !record->asks_input) {
+        return;
+    }
     exchange *asked = input_start(p, record);
     if (asked) {
         request retry =
@@ -142,53 +155,68 @@ static void test_altered_answers(probe *p, const tool_record *record) {
     }
 }
 
-static void test_elicitation(probe *p, const tool_record *record, bool accepts) {
-    const cJSON *declined = NULL;
-    for (answer_style style = ANSWER_DECLINE; style <= ANSWER_CANCEL; style++) {
-        exchange *asked = input_start(p, record);
-        request retry = asked
-                            ? input_retry(p, asked, style,
-                                          style == ANSWER_DECLINE ? " with a declined elicitation"
-                                                                  : " with a cancelled elicitation")
-                            : (request){0};
-        exchange *x = asked ? probe_ask(p, &retry) : NULL;
+static exchange *answer_in_style(probe *p, const tool_record *record, answer_style style,
+                                 const char *what) {
+    exchange *asked = input_start(p, record);
+    if (!asked || json_equal(answer_input_requests(p->memory, asked->result, style),
+                             answer_input_requests(p->memory, asked->result, ANSWER_ACCEPT))) {
+        return NULL;
+    }
+    request retry = input_retry(p, asked, style, what);
+    return probe_ask(p, &retry);
+}
+
+static void test_refusals(probe *p) {
+    const tool_record *record = probe_tool(p);
+    for (answer_style style = ANSWER_DECLINE; style <= ANSWER_CANCEL && record->elicits; style++) {
+        const exchange *x =
+            answer_in_style(p, record, style,
+                            style == ANSWER_DECLINE ? " with a declined elicitation"
+                                                    : " with a cancelled elicitation");
         if (!x || !expect_served(p, x, "elicitation.decline-handled")) {
             return;
         }
-        declined = declined ? declined : json_get(x->result, "content");
     }
-    exchange *asked = accepts ? input_start(p, record) : NULL;
-    if (asked && !json_equal(answer_input_requests(p->memory, asked->result, ANSWER_MISFIT),
-                             answer_input_requests(p->memory, asked->result, ANSWER_ACCEPT))) {
-        request retry = input_retry(p, asked, ANSWER_MISFIT,
-                                    " with form data that breaks the requested schema");
-        exchange *x = probe_ask(p, &retry);
-        probe_expect(p, x, "elicitation.form.validates-answer",
-                     !exchange_succeeded(x) || json_equal(declined, json_get(x->result, "content")),
-                     "an error, isError or the form again");
+}
+
+// Treating bad form data as a refusal is one way of checking it.
+static void judge_misfit(probe *p, const exchange *x, const exchange *declined) {
+    bool as_declined = declined && json_equal(json_get(declined->result, "content"),
+                                              json_get(x->result, "content"));
+    p->doing = arena_format(p->memory, "a call of %.80s whose form is answered against its schema",
+                            probe_tool(p)->tool->key);
+    probe_expect(p, x, "elicitation.form.validates-answer", !exchange_succeeded(x) || as_declined,
+                 "an error, isError or the form again");
+}
+
+static void test_misfit(probe *p) {
+    const tool_record *record = probe_tool(p);
+    const exchange *x = record->elicits && record->asks_input
+                            ? answer_in_style(p, record, ANSWER_MISFIT, " with bad form data")
+                            : NULL;
+    if (x) {
+        const exchange *asked = p->control;
+        const exchange *declined =
+            exchange_succeeded(x)
+                ? answer_in_style(p, record, ANSWER_DECLINE, " with a declined elicitation")
+                : NULL;
+        p->control = asked;
+        judge_misfit(p, x, declined);
     }
 }
 
 void test_input_rounds(probe *p, tool_record *record, exchange *first) {
     // The first round stays unanswered.
-    exchange *second = input_start(p, record);
     p->control = first;
     p->doing = "a request after an input round that was left unanswered";
-    if (!expect_served(p, probe_call(p, request_ping_method(p->session), NULL),
-                       "mrtr.no-retry-assumed") ||
-        !second) {
-        return;
-    }
-    bool accepts = record->asks_input = test_retry(p, record, second);
-    if (!json_first(json_get(first->result, "inputRequests")) || p->lost) {
-        return;
-    }
-    test_capabilities(p, record);
-    if (accepts) {
-        test_altered_answers(p, record);
-    }
-    if (asks_for(first, "elicitation/create", NULL)) {
-        test_elicitation(p, record, accepts);
+    exchange *second = expect_served(p, probe_call(p, request_ping_method(p->session), NULL),
+                                     "mrtr.no-retry-assumed")
+                           ? input_start(p, record)
+                           : NULL;
+    if (second) {
+        record->needs_capability = json_first(json_get(first->result, "inputRequests")) != NULL;
+        record->elicits = asks_for(first, "elicitation/create", NULL);
+        record->asks_input = test_retry(p, record, second);
     }
 }
 
@@ -209,45 +237,42 @@ static void test_malformed_answers(probe *p) {
     }
 }
 
-// A legacy server asks by sending requests, which the session answers in its current style.
+static exchange *call_in_style(probe *p, session *on, answer_style style) {
+    request call = tool_request(p, probe_tool(p), probe_tool(p)->arguments);
+    call.answer_style = style;
+    return probe_wait(p, probe_send_on(p, on, &call));
+}
+
+// A legacy server asks by sending requests of its own.
 static void test_legacy_input(probe *p) {
-    session *capable = p->session;
-    for (size_t i = 0, tried = 0;
-         i < p->plan->tools.count && tried < LEGACY_TOOLS_RETRIED && !p->lost; i++) {
-        tool_record *record = &p->plan->tools.items[i];
-        if (!record->asks_input || !(record->trigger || tool_is_quick(p, record))) {
-            continue;
-        }
-        size_t misfits = capable->misfits;
-        size_t asked = capable->server_requests;
-        request call = tool_request(p, record, record->arguments);
-        capable->answer_style = ANSWER_MISFIT;
-        exchange *x = probe_ask(p, &call);
-        // Among other calls it could not be told whose request it was.
-        record->asks_input = capable->server_requests > asked;
-        tried += record->asks_input;
-        if (capable->misfits > misfits && record->succeeded) {
-            capable->answer_style = ANSWER_DECLINE;
-            call = tool_request(p, record, record->arguments);
-            const cJSON *declined = json_get(probe_ask(p, &call)->result, "content");
-            p->doing =
-                arena_format(p->memory, "%s whose form is answered against its schema", p->doing);
-            probe_expect(p, x, "elicitation.form.validates-answer",
-                         !exchange_succeeded(x) ||
-                             json_equal(declined, json_get(x->result, "content")),
-                         "an error or isError");
-        }
-        capable->answer_style = ANSWER_ACCEPT;
-        if (p->other && (record->asks_input || record->trigger)) { // it declared no capability
-            call = tool_request(p, record, record->arguments);
-            probe_wait(p, probe_send_on(p, p->other, &call));
-        }
+    tool_record *record = probe_tool(p);
+    if (!record->arguments ||
+        !(record->trigger || (record->asks_input && tool_is_quick(p, record)))) {
+        return;
+    }
+    size_t on_session = p->session->server_requests;
+    const exchange *x = call_in_style(p, p->session, ANSWER_MISFIT);
+    // Among other calls on a shared channel it could not be told whose request it was.
+    record->asks_input = x->server_requests || p->session->server_requests > on_session;
+    if (x->misfits && record->succeeded) {
+        judge_misfit(p, x,
+                     exchange_succeeded(x) ? call_in_style(p, p->session, ANSWER_DECLINE) : NULL);
+    }
+    if (p->other && !p->lost && (record->asks_input || record->trigger)) {
+        call_in_style(p, p->other, ANSWER_ACCEPT); // that session declared no capability
     }
 }
 
 const probe_kind input_probes[] = {
+    {"fewer client capabilities", "", "modern", PLACE_ALONE, test_capabilities, count_tools},
+    {"extra and missing answers", "mrtr.responses.*", "modern", PLACE_ALONE, test_altered_answers,
+     count_tools},
+    {"refused elicitations", "elicitation.decline-handled", "modern", PLACE_ALONE, test_refusals,
+     count_tools},
+    {"bad form data", "elicitation.form.validates-answer", "modern", PLACE_ALONE, test_misfit,
+     count_tools},
     {"malformed inputResponses", "mrtr.responses.validated", "modern tools", PLACE_INVALID,
      test_malformed_answers, NULL},
-    {"requests from the server", "", "!modern tools", PLACE_LAST, test_legacy_input, NULL},
+    {"requests from the server", "", "!modern", PLACE_ALONE, test_legacy_input, count_tools},
     {0},
 };

@@ -17,7 +17,7 @@ static habits habits_of(const run *of) {
         const cJSON *can = s->server_capabilities;
         seen.sessions |= s->id != NULL;
         seen.resumable |= session_has_seen(s, SEEN_RESUMABLE, (slice){0});
-        seen.requests |= s->server_requests > 0;
+        seen.requests |= s->asked;
         seen.logging |= s->logs > 0 || json_get(can, "logging");
         seen.subscribe |= cJSON_IsTrue(json_at(can, "/resources/subscribe"));
         JSON_EACH (feature, can) {

@@ -42,7 +42,8 @@ static void call_plainly(probe *p, tool_record *record, const cJSON *arguments) 
     record->seconds = x->answers ? x->answered_at - x->clock_start : record->seconds;
     record->large |= x->response && x->log.items[x->response_line].full_len > LARGE_RESULT;
     record->asks_undeclared |= json_first(json_get(x->result, "inputRequests")) != NULL;
-    record->asks_input |= p->session->server_requests > server_requests;
+    // A request that comes on no stream of this call may be a neighbour's.
+    record->asks_input |= x->server_requests || p->session->server_requests > server_requests;
     if (!record->succeeded) {
         record->succeeded = exchange_succeeded(x);
         record->arguments = arguments;
