@@ -233,6 +233,13 @@ static void write_in_pieces(session *s, slice bytes, size_t pieces) {
     s->writing = false;
 }
 
+void session_flush(session *s) {
+    if (s->process && s->held.len && !s->writing) {
+        process_write(s->process, buffer_slice(&s->held));
+        buffer_clear(&s->held);
+    }
+}
+
 static void write_line(session *s, exchange *x) {
     transcript_add(s, x, ENTRY_SENT, x->bytes);
     buffer_add(&s->held, x->bytes);
@@ -243,8 +250,7 @@ static void write_line(session *s, exchange *x) {
     if (x->pieces > 1) {
         write_in_pieces(s, buffer_finish(&s->held, x->memory), x->pieces);
     }
-    process_write(s->process, buffer_slice(&s->held));
-    buffer_clear(&s->held);
+    session_flush(s);
 }
 
 static bool expects_nothing(const exchange *x) {

@@ -88,6 +88,8 @@ bool session_open(session *s, bool capable);
 // The one way out: every byte passes the tool gate here. Does not wait for the answer. The
 // caller releases the exchange, or session_free does.
 exchange *session_send(session *s, const request *r);
+// Writes what was `held`.
+void session_flush(session *s);
 // Sends a valid request and waits.
 exchange *session_call(session *s, const char *method, const cJSON *params);
 // All messages share one ordered channel: stdio and HTTP+SSE.

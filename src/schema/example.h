@@ -35,7 +35,5 @@ const string_hint *hint_for(nodes parts, const char *name);
 const string_hint *hint_at(size_t index);
 // Whether the text holds a host name or an IP address that is not reserved.
 bool names_real_address(const char *text);
-// Whether the text has no such address, no absolute or climbing path and no shell or SQL syntax.
-bool is_inert(const char *text);
 
 #endif

@@ -28,6 +28,10 @@ typedef enum {
     SCHEMA_FULL,    // optional members too
 } schema_extent;
 
+// Whether the text has no address but reserved ones, no absolute or climbing path and
+// no shell or SQL syntax.
+bool is_inert(const char *text);
+
 // An inert value that fits, or NULL when none was found. With NULL `dice` it is the same plain
 // value each time; otherwise it varies, towards the boundaries. A schema of another dialect
 // is read as draft 7, and so is one without $schema that yields nothing as 2020-12.

@@ -27,13 +27,20 @@ typedef struct {
     const char *rest;
 } clause;
 
-typedef enum { STEP_SEND, STEP_EXPECT, STEP_WAIT, STEP_CANCEL, STEP_DISCONNECT } step_kind;
+typedef enum {
+    STEP_SEND,
+    STEP_EXPECT,
+    STEP_WAIT,
+    STEP_SETTLE,
+    STEP_CANCEL,
+    STEP_DISCONNECT
+} step_kind;
 
 typedef struct {
     step_kind kind;
     const char *label;
     const char *rule; // the one in force
-    // STEP_SEND: the method, `notify`, `raw` or an HTTP method, and then the modifiers.
+    // STEP_SEND: the method, `notify`, `raw`, `json` or an HTTP method, and then the modifiers.
     // STEP_EXPECT: the alternatives, the first under the keyword `or`.
     LIST(clause) clauses;
 } step;
@@ -56,6 +63,8 @@ const char *cases_parse(arena *memory, catalogue *rules, const char *file, slice
                         case_list *cases);
 // A file, or every *.case of a folder in the order of their names.
 const char *cases_load(arena *memory, catalogue *rules, const char *path, case_list *cases);
+// Every *.case of a folder, which may hold none.
+const char *cases_load_any(arena *memory, catalogue *rules, const char *folder, case_list *cases);
 void cases_load_built_in(arena *memory, catalogue *rules, case_list *cases);
 
 // Writes bytes as the quoted argument of `raw`.

@@ -5,14 +5,16 @@
 #include "suite/facts.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 extern const embedded_file embedded_cases[];
 
-enum { MOST_STEPS = 1000, MOST_PADDING = 32 << 20, MOST_PIECES = 1000 };
+enum { MOST_STEPS = 1000, MOST_PADDING = 32 << 20, MOST_PIECES = 1000, LONGEST_PAUSE_MS = 10000 };
 
 typedef struct {
     arena *memory;
@@ -98,6 +100,9 @@ static const char *check_send(parser *p, slice what, slice rest) {
     if (slice_is(what, "raw")) {
         return check_quoted(p, rest);
     }
+    if (slice_is(what, "json")) {
+        return check_json(p, rest);
+    }
     what = slice_is(what, "notify") ? slice_word(&rest) : what;
     const char *error =
         what.len ? check_text(p, what, EXPAND_PLAIN, &what) : "expected `> LABEL METHOD [PARAMS]`";
@@ -151,6 +156,15 @@ static const char *add_step(parser *p, step_kind kind, size_t line, slice rest) 
              (clause){line, arena_text(p->memory, keyword), arena_text(p->memory, rest)});
     LIST_ADD(p->memory, p->current->steps, added);
     return error;
+}
+
+static const char *add_settling(parser *p, size_t line, slice rest) {
+    step added = {.kind = STEP_SETTLE, .label = "", .rule = p->rule};
+    LIST_ADD(p->memory, added.clauses, (clause){line, "settle", arena_text(p->memory, rest)});
+    LIST_ADD(p->memory, p->current->steps, added);
+    return p->current->steps.count > MOST_STEPS ? "a case has at most 1,000 steps"
+           : rest.len                           ? check_count(rest, LONGEST_PAUSE_MS)
+                                                : NULL;
 }
 
 static const char *add_clause(parser *p, step_kind kind, size_t line, const char *keyword,
@@ -249,6 +263,7 @@ static const char *parse_line(parser *p, size_t number, slice line) {
            : text_is(keyword, ">")          ? add_step(p, STEP_SEND, number, rest)
            : text_is(keyword, "<")          ? add_step(p, STEP_EXPECT, number, rest)
            : text_is(keyword, "wait")       ? add_step(p, STEP_WAIT, number, rest)
+           : text_is(keyword, "settle")     ? add_settling(p, number, rest)
            : text_is(keyword, "cancel")     ? add_step(p, STEP_CANCEL, number, rest)
            : text_is(keyword, "disconnect") ? add_step(p, STEP_DISCONNECT, number, rest)
            : text_among(keyword, "or note warn untested skip")
@@ -285,24 +300,32 @@ static int is_case_file(const struct dirent *entry) {
     return fnmatch("*.case", entry->d_name, FNM_CASEFOLD | FNM_PERIOD) == 0;
 }
 
-const char *cases_load(arena *memory, catalogue *rules, const char *path, case_list *cases) {
+const char *cases_load_any(arena *memory, catalogue *rules, const char *folder, case_list *cases) {
     struct dirent **entries = NULL;
-    int count = scandir(path, &entries, is_case_file, alphasort);
-    slice text;
-    const char *error = count == 0  ? "it holds no .case file"
-                        : count < 0 ? file_read(memory, path, &text)
-                                    : NULL;
-    if (error) {
-        free(entries);
-        return arena_format(memory, "%s: %s", path, error);
-    }
+    int count = scandir(folder, &entries, is_case_file, alphasort);
+    const char *error = count < 0 ? arena_format(memory, "%s: %s", folder, strerror(errno)) : NULL;
     for (int i = 0; i < count; i++) {
-        const char *file = arena_format(memory, "%s/%s", path, entries[i]->d_name);
+        const char *file = arena_format(memory, "%s/%s", folder, entries[i]->d_name);
         error = error ? error : cases_load(memory, rules, file, cases);
         free(entries[i]);
     }
     free(entries);
-    return count < 0 ? cases_parse(memory, rules, path, text, cases) : error;
+    return error;
+}
+
+const char *cases_load(arena *memory, catalogue *rules, const char *path, case_list *cases) {
+    struct stat about;
+    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode)) {
+        size_t before = cases->count;
+        const char *error = cases_load_any(memory, rules, path, cases);
+        return error || cases->count > before
+                   ? error
+                   : arena_format(memory, "%s: it holds no .case file", path);
+    }
+    slice text;
+    const char *error = file_read(memory, path, &text);
+    return error ? arena_format(memory, "%s: %s", path, error)
+                 : cases_parse(memory, rules, path, text, cases);
 }
 
 void cases_load_built_in(arena *memory, catalogue *rules, case_list *cases) {

@@ -169,6 +169,8 @@ const char *case_build_request(session *on, arena *memory, const step *send, cas
     slice rest = slice_of(send->clauses.items[0].rest);
     if (text_is(what, "raw")) {
         *built = (request){.memory = memory, .raw = expand_quoted(&b, rest)};
+    } else if (text_is(what, "json")) {
+        *built = (request){.memory = memory, .body = expand_json(&b, rest)};
     } else if (text_among(what, "GET DELETE OPTIONS PUT PATCH")) {
         *built = request_bare(memory, what);
     } else if (text_is(what, "notify")) {

@@ -2,6 +2,7 @@
 #include "suite/facts.h"
 #include "suite/losses.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -161,6 +162,32 @@ static bool judge_step(case_state *state, const test_case *source, size_t index)
     return !is_lost(x) && (how < GRADE_BROKEN || (next && text_is(next->label, expect->label)));
 }
 
+// Waits for the steps before `index` and judges none: a later expectation tells what became of
+// the server. Invalid input on a shared channel has been read once a ping is answered.
+static void settle_earlier(case_state *state, const test_case *source, size_t index) {
+    probe *p = state->probe;
+    bool unread = false;
+    for (size_t i = 0; i < index; i++) {
+        slice label = slice_of(source->steps.items[i].label);
+        exchange *x = table_get(&state->sent, label);
+        if (!x || x->kind == SENT_BARE || table_get(&state->waited, label)) {
+            continue;
+        }
+        bool unowed = x->invalid && session_is_shared(p->session);
+        bool listens = text_is(x->method, "subscriptions/listen");
+        unread |= unowed;
+        if (unowed || exchange_watch(x, listens ? exchange_has_notification : NULL,
+                                     p->run->options->target.timeout)) {
+            table_put(&state->waited, p->memory, label, x);
+        }
+    }
+    if (unread) {
+        exchange_release(session_call(p->session, request_ping_method(p->session), NULL));
+    }
+    double pause = strtod(source->steps.items[index].clauses.items[0].rest, NULL) / 1000;
+    loop_wait(p->run->client->events, NULL, NULL, client_now(p->run->client) + pause);
+}
+
 void probe_run_case(probe *p) {
     const test_case *source = p->task->source;
     case_state state = {.probe = p};
@@ -182,6 +209,8 @@ void probe_run_case(probe *p) {
             table_put(&state.sent, p->memory, slice_of(next->label), probe_send(p, &built));
         } else if (next->kind == STEP_WAIT) {
             settled(&state, slice_of(next->label));
+        } else if (next->kind == STEP_SETTLE) {
+            settle_earlier(&state, source, i);
         } else if (next->kind == STEP_CANCEL) {
             exchange_cancel(x);
         } else if (next->kind == STEP_DISCONNECT) {
@@ -193,7 +222,7 @@ void probe_run_case(probe *p) {
     // The monitors judge what no step waited for.
     for (size_t i = 0; i < source->steps.count; i++) {
         const exchange *x = table_get(&state.sent, slice_of(source->steps.items[i].label));
-        if (x->kind != SENT_BARE && !text_is(x->method, "subscriptions/listen")) {
+        if (x && x->kind != SENT_BARE && !text_is(x->method, "subscriptions/listen")) {
             settled(&state, slice_of(source->steps.items[i].label));
         }
     }
