@@ -1,0 +1,208 @@
+// A finding as a case file that `mcpassay replay` can judge.
+#include "campaign/worker.h"
+#include "results/printable.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define ROBUSTNESS "fuzz.robustness"
+#define SERVER_ERROR "fuzz.http-5xx"
+#define AGREEMENT "fuzz.header-agreement"
+
+// A finding's file defines these itself.
+static const char *const own_rules[][2] = {
+    {ROBUSTNESS, "ADVICE all any - The server goes on serving after invalid input."},
+    {SERVER_ERROR, "ADVICE all http,sse - No input draws an HTTP status of 5xx."},
+    {AGREEMENT,
+     "MUST 2026-07-28 http 2026-07-28/basic/transports/streamable-http#server-validation "
+     "A request is refused with -32020 if, and only if, its headers differ from its body."},
+};
+
+const char *finding_printable(arena *memory, const secrets *known, slice text,
+                              const char *line_break) {
+    buffer out = {0};
+    buffer_text(&out, "");
+    for (slice rest = slice_trim(secrets_redact(known, memory, text)); rest.len;) {
+        size_t len = printable_prefix(rest);
+        buffer_add(&out, slice_part(rest, 0, len));
+        if (len < rest.len) {
+            buffer_text(&out, rest.data[len] == '\n'                   ? line_break
+                              : isspace((unsigned char)rest.data[len]) ? " "
+                                                                       : "?");
+        }
+        rest = slice_from(rest, len + 1);
+    }
+    return buffer_finish(&out, memory).data;
+}
+
+uint64_t finding_signature(const symptom *seen) {
+    enum { WORDS = 4 };
+    slice line = {0};
+    for (slice rest = slice_trim(seen->last_words); rest.len;) {
+        line = slice_next(&rest, '\n');
+    }
+    uint64_t hash = slice_hash(slice_of(seen->detail));
+    // What is quoted is likely to be the input.
+    line = slice_next(&line, '"');
+    line = slice_next(&line, '\'');
+    for (size_t count = 0; line.len && count < WORDS;) {
+        slice word = next_word(&line);
+        if (word_is_lasting(word)) {
+            hash = hash_mix(hash, slice_hash(word));
+            count++;
+        }
+    }
+    return hash;
+}
+
+static const char *rule_of(const script *moves, const symptom *seen) {
+    bool valid = true;
+    for (size_t i = 0; i < moves->count; i++) {
+        valid &= moves->items[i].standing == STANDING_VALID;
+    }
+    return seen->kind == SYMPTOM_RULE     ? seen->rule
+           : seen->kind == SYMPTOM_STATUS ? SERVER_ERROR
+           : seen->kind > SYMPTOM_STATUS  ? AGREEMENT
+           : valid                        ? "jsonrpc.response.sent"
+                                          : ROBUSTNESS;
+}
+
+static const move *culprit_of(const script *moves, const symptom *seen) {
+    return seen->culprit < moves->count ? &moves->items[seen->culprit]
+           : moves->count               ? &moves->items[moves->count - 1]
+                                        : NULL;
+}
+
+static bool is_large(arena *memory, const move *one) {
+    enum { LARGE = 60000 };
+    return (one->body ? strlen(json_print(memory, one->body)) : one->raw.len) > LARGE;
+}
+
+static const char *subject_of(arena *memory, const session *era, const move *one) {
+    const char *method = method_known(move_method(one));
+    const char *place = move_place(era, one);
+    const char *subject =
+        method && place != method ? arena_format(memory, "%s %.60s", method, place) : place;
+    return one->headers.count && one->body ? arena_format(memory, "%s with a changed %s header",
+                                                          subject, one->headers.items[0].name)
+                                           : subject;
+}
+
+static const char *title_of(arena *memory, const session *era, const script *moves,
+                            const symptom *seen) {
+    enum { FEW = 12 };
+    const move *one = culprit_of(moves, seen);
+    const char *subject = !one ? "its opening"
+                          : moves->count > FEW && seen->culprit == NO_CULPRIT
+                              ? arena_format(memory, "%zu inputs", moves->count)
+                              : subject_of(memory, era, one);
+    switch (seen->kind) {
+    case SYMPTOM_CRASH:
+    case SYMPTOM_STUCK:
+        return arena_format(memory, "the server %s after %s", seen->detail, subject);
+    case SYMPTOM_SERVED:
+        return arena_format(memory, "%s is served although its headers differ from its body",
+                            subject);
+    case SYMPTOM_REFUSED:
+        return arena_format(memory, "%s is refused although its headers agree with its body",
+                            subject);
+    case SYMPTOM_RULE:
+        return seen->detail;
+    default:
+        return arena_format(memory, "%s gets %s", subject, seen->detail);
+    }
+}
+
+// One finding for each rule of the monitors; otherwise one for each place and set of arguments.
+static uint64_t identity_of(arena *memory, const session *era, const script *moves,
+                            const symptom *seen) {
+    const move *one = culprit_of(moves, seen);
+    uint64_t hash = hash_mix(seen->kind, seen->kind == SYMPTOM_CRASH ? finding_signature(seen) : 0);
+    if (seen->kind == SYMPTOM_RULE || !one || is_large(memory, one)) {
+        return hash;
+    }
+    if (one->headers.count && one->body) {
+        return hash_mix(
+            hash, slice_hash(slice_of(arena_lower(memory, slice_of(one->headers.items[0].name)))));
+    }
+    // A server that dies of one invalid request dies of many.
+    if (one->standing != STANDING_VALID && !move_tool(era, one) &&
+        !method_known(move_method(one))) {
+        return hash;
+    }
+    listed *tool = move_tool(era, one);
+    const cJSON *declared =
+        tool ? json_at(survey_entry(era->survey, tool), "/inputSchema/properties") : NULL;
+    JSON_EACH (argument, json_at(one->body, "/params/arguments")) {
+        hash += json_get(declared, argument->string) ? slice_hash(slice_of(argument->string)) : 0;
+    }
+    return hash_mix(hash, slice_hash(slice_of(move_place(era, one))));
+}
+
+description finding_describe(const worker *self, arena *memory, const script *moves,
+                             const symptom *seen) {
+    static const char *const kinds[] = {"crash",    "hang",    "no-answer",
+                                        "http-5xx", "headers", "headers"};
+    const session *era = self->pool->era;
+    const char *rule = rule_of(moves, seen);
+    uint64_t identity = hash_mix(identity_of(memory, era, moves, seen), slice_hash(slice_of(rule)));
+    const char *kind = seen->rule ? seen->rule : kinds[seen->kind];
+    return (description){rule,
+                         finding_printable(memory, self->options->secrets,
+                                           slice_of(title_of(memory, era, moves, seen)), " "),
+                         arena_format(memory, "%s%s-%08" PRIx32 ".case",
+                                      text_is(rule, ROBUSTNESS) ? "robustness-" : "", kind,
+                                      (uint32_t)identity)};
+}
+
+static void write_verdict(buffer *out, const session *era, const script *moves, const symptom *seen,
+                          double linger) {
+    static const char *const expected[] = {
+        [SYMPTOM_SILENCE] = "answered", [SYMPTOM_STATUS] = "not status 5xx",
+        [SYMPTOM_SERVED] = "refused",   [SYMPTOM_REFUSED] = "not error -32020",
+        [SYMPTOM_RULE] = NULL,
+    };
+    if (expected[seen->kind]) {
+        bool listens = text_is(move_method(&moves->items[seen->culprit]), "subscriptions/listen");
+        buffer_format(out, "< s%zu %s%s\n", seen->culprit + 1,
+                      listens ? "notified notifications/subscriptions/acknowledged\n  or " : "",
+                      expected[seen->kind]);
+        return;
+    }
+    buffer_text(out, moves->count ? "settle\n" : "");
+    for (size_t i = 0; i < moves->count; i++) {
+        if (text_is(move_method(&moves->items[i]), "subscriptions/listen")) {
+            buffer_format(out, "cancel s%zu\n", i + 1);
+        }
+    }
+    if (linger > 0) {
+        buffer_format(out, "settle %.0f\n", linger * 1000);
+    }
+    buffer_format(out, "> after ${ping}\n< after answered not error -32603%s\n",
+                  era->channel == CHANNEL_HTTP ? " not status 5xx" : "");
+}
+
+void finding_write(buffer *out, const worker *self, const script *moves, const symptom *seen,
+                   double linger) {
+    arena *memory = arena_new();
+    session *era = self->pool->era;
+    description what = finding_describe(self, memory, moves, seen);
+    buffer_format(out, "# Found by mcpassay fuzz in revision %s, with seed %" PRIu64 ".\n",
+                  revision_name(era->revision), self->options->seed);
+    if (slice_trim(seen->last_words).len) {
+        buffer_format(
+            out, "# The end of the server's stderr:\n#   %s\n",
+            finding_printable(memory, self->options->secrets, seen->last_words, "\n#   "));
+    }
+    for (size_t i = 0; i < COUNT(own_rules); i++) {
+        if (text_is(own_rules[i][0], what.rule)) {
+            buffer_format(out, "define %s %s\n", own_rules[i][0], own_rules[i][1]);
+        }
+    }
+    buffer_format(out, "\ncase   %s\nwhen   %s\nrule   %s\n", what.title, script_condition(era),
+                  what.rule);
+    script_write(out, era, self->options->secrets, moves);
+    write_verdict(out, era, moves, seen, linger);
+    arena_free(memory);
+}

@@ -1,0 +1,67 @@
+#include "campaign/mutate.h"
+
+enum { TRIES = 8, MOST_STACKED = 4 };
+
+// Later moves more often: the earlier ones have set the scene.
+static move *choose_message(const mutator *m, const script *moves) {
+    move *chosen = &moves->items[rng_below(m->dice, moves->count)];
+    return chosen->body && one_in(m->dice, 2) ? chosen : script_last_message(moves);
+}
+
+static void mutate_validly(const mutator *m, move *one) {
+    size_t choice = rng_below(m->dice, 16);
+    if (choice == 0) {
+        mutate_envelope(m, one);
+    } else if (choice == 1) {
+        mutate_meta(m, one);
+    } else if (choice < 13 && json_get(json_get(one->body, "params"), "arguments")) {
+        mutate_arguments(m, one);
+    } else {
+        mutate_params(m, one);
+    }
+}
+
+static void mutate_once(const mutator *m, script *moves) {
+    move *one = choose_message(m, moves);
+    bool http = m->era->channel != CHANNEL_STDIO;
+    size_t choice = rng_below(m->dice, m->valid ? 8 : http ? 20 : 16);
+    if (choice == 0 || !one) {
+        mutate_sequence(m, moves);
+    } else if (choice >= 16) {
+        mutate_headers(m, one);
+    } else if (!one->body) {
+        *moves = (script){0};
+        script_append(m->memory, moves, &corpus_pick(m->pool, m->dice, true)->moves, 0);
+    } else if (choice < 8) {
+        mutate_validly(m, one);
+    } else if (choice < 11) {
+        mutate_tree(m, one->body);
+    } else if (choice < 12) {
+        mutate_envelope(m, one);
+    } else if (choice < 13) {
+        mutate_meta(m, one);
+    } else if (choice < 14) {
+        mutate_params(m, one);
+    } else {
+        mutate_bytes(m, one);
+    }
+}
+
+script mutate(const corpus *pool, arena *memory, rng *dice, standing worst) {
+    mutator m = {{memory, dice, &pool->words}, pool, pool->era, memory, dice,
+                 worst == STANDING_VALID};
+    for (size_t tries = 0;; tries++) {
+        script moves = {0};
+        script_append(memory, &moves, &corpus_pick(pool, dice, m.valid || tries >= TRIES)->moves,
+                      0);
+        size_t count = 1 + rng_below(dice, 1 + rng_below(dice, MOST_STACKED));
+        for (size_t i = 0; tries < TRIES && i < count; i++) {
+            mutate_once(&m, &moves);
+            const move *last = script_last_message(&moves);
+            count = last && !last->body ? 0 : count;
+        }
+        if (script_judge(pool->era, &moves) <= worst) {
+            return moves;
+        }
+    }
+}

@@ -1,0 +1,195 @@
+// Mutation of any JSON value, of the envelope, of _meta and of params.
+#include "campaign/mutate.h"
+
+#include <string.h>
+
+enum { MOST_NODES = 48, CHILDREN_VISITED = 16, DEEPEST = 8 };
+
+static void collect(arena *memory, cJSON *node, bool strings, size_t depth, node_list *found) {
+    if (strings ? cJSON_IsString(node) : cJSON_IsObject(node) || cJSON_IsArray(node)) {
+        LIST_ADD(memory, *found, node);
+    }
+    size_t count = 0;
+    JSON_EACH (child, depth < DEEPEST ? node : NULL) {
+        if (++count > CHILDREN_VISITED || found->count >= MOST_NODES) {
+            return;
+        }
+        if (!strings || !text_is(child->string, "_meta")) {
+            collect(memory, child, strings, depth + 1, found);
+        }
+    }
+}
+
+node_list nodes_below(arena *memory, cJSON *root, bool strings) {
+    node_list found = {0};
+    collect(memory, root, strings, 0, &found);
+    return found;
+}
+
+static cJSON *any_child(const mutator *m, const cJSON *parent) {
+    cJSON *child = json_first(parent);
+    for (size_t skipped = rng_below(m->dice, json_count(parent)); skipped; skipped--) {
+        child = child->next;
+    }
+    return child;
+}
+
+static void add_child(const mutator *m, cJSON *parent) {
+    static const char *const names[] = {
+        "id",           "method",         "params", "result",    "error",      "_meta",
+        "cursor",       "name",           "uri",    "task",      "level",      "arguments",
+        "requestState", "inputResponses", "",       "__proto__", "constructor"};
+    const char *name = one_in(m->dice, 2) ? PICK(m->dice, names) : odd_text(&m->values);
+    cJSON *value = odd_value(&m->values);
+    cJSON_IsArray(parent) ? json_append(parent, NULL, value)
+                          : json_set(m->memory, parent, name, value);
+}
+
+void mutate_tree(const mutator *m, cJSON *root) {
+    node_list parents = nodes_below(m->memory, root, false);
+    cJSON *parent = parents.count ? parents.items[rng_below(m->dice, parents.count)] : NULL;
+    cJSON *child = any_child(m, parent);
+    size_t choice = rng_below(m->dice, 8);
+    if (!parent) {
+        value_replace(root, value_changed(&m->values, root));
+    } else if (!child || choice == 0) {
+        add_child(m, parent);
+    } else if (choice == 1) {
+        cJSON_DetachItemViaPointer(parent, child);
+    } else {
+        value_replace(child, choice < 4 ? odd_value(&m->values) : value_changed(&m->values, child));
+    }
+}
+
+static cJSON *odd_id(const mutator *m) {
+    return one_in(m->dice, 2)               ? json_string(m->memory, odd_text(&m->values))
+           : m->valid || one_in(m->dice, 2) ? odd_number(&m->values)
+                                            : odd_value(&m->values);
+}
+
+static void make_batch(const mutator *m, move *one) {
+    cJSON *batch = json_new(m->memory, cJSON_Array);
+    for (size_t i = 1 + rng_below(m->dice, 3); i > 0; i--) {
+        cJSON *item = one_in(m->dice, 5) ? odd_value(&m->values) : json_copy(m->memory, one->body);
+        if (json_get(item, "id")) {
+            json_set(m->memory, item, "id", json_build(m->memory, "%z", FIRST_PLAIN_ID + i));
+        }
+        json_append(batch, NULL, item);
+    }
+    one->body = batch;
+    one->borrowings.count = 0;
+}
+
+void mutate_envelope(const mutator *m, move *one) {
+    size_t choice = m->valid ? 0 : rng_below(m->dice, 12);
+    if (choice < 4) {
+        json_set(m->memory, one->body, "id", odd_id(m));
+    } else if (choice < 5) {
+        json_set(m->memory, one->body, "id", NULL);
+    } else if (choice < 8) {
+        json_set(m->memory, one->body, "method",
+                 json_string(m->memory, method_at(rng_below(m->dice, method_count()))));
+    } else if (choice < 10) {
+        json_set(m->memory, one->body, "params", choice == 8 ? NULL : odd_value(&m->values));
+    } else if (choice < 11) {
+        make_batch(m, one);
+    } else {
+        one->body = odd_value(&m->values);
+    }
+}
+
+static cJSON *any_level(const mutator *m) {
+    static const char *const levels[] = {"debug", "info",     "notice", "warning",
+                                         "error", "critical", "alert",  "emergency"};
+    return json_string(m->memory, PICK(m->dice, levels));
+}
+
+static void mutate_other_meta(const mutator *m, request *r) {
+    static const char *const keys[] = {META_VERSION,   META_CAPABILITIES,    META_CLIENT_INFO,
+                                       META_LOG_LEVEL, META_SUBSCRIPTION,    "traceparent",
+                                       "baggage",      "invalid.example/key"};
+    size_t choice = rng_below(m->dice, 6);
+    const char *key = PICK(m->dice, keys);
+    if (choice == 0) {
+        revision named = (revision)rng_below(m->dice, REVISION_COUNT + 2);
+        request_meta(
+            r, META_VERSION,
+            json_string(m->memory, named < REVISION_COUNT ? revision_name(named) : "2099-01-01"));
+    } else {
+        request_meta(r, key, choice == 1 ? NULL : odd_value(&m->values));
+    }
+}
+
+void mutate_meta(const mutator *m, move *one) {
+    static const char *const abilities[] = {"{}", "{'elicitation':{}}",
+                                            "{'elicitation':{'url':{}}}", "{'sampling':{}}",
+                                            "{'roots':{}}"};
+    if (!cJSON_IsObject(one->body)) {
+        return;
+    }
+    request r = {.memory = m->memory, .body = one->body};
+    cJSON *identity = json_get(json_at(one->body, "/params/_meta"), META_CLIENT_INFO);
+    size_t choice = rng_below(m->dice, m->era->revision == REVISION_MODERN ? 6 : 2);
+    if (!m->valid && one_in(m->dice, 2)) {
+        mutate_other_meta(m, &r);
+    } else if (choice < 2) {
+        request_meta(&r, "progressToken",
+                     choice ? odd_id(m) : json_build(m->memory, "%d", FIRST_PLAIN_ID));
+    } else if (choice < 3) {
+        request_meta(&r, META_LOG_LEVEL, any_level(m));
+    } else if (choice < 4) {
+        request_meta(&r, META_CAPABILITIES, json_build(m->memory, PICK(m->dice, abilities)));
+    } else if (identity && choice < 5) {
+        mutate_tree(m, identity);
+    } else {
+        request_meta(&r, META_CLIENT_INFO, NULL);
+    }
+}
+
+static const char *filled_template(const mutator *m) {
+    const listing *all = &m->era->survey->lists[LIST_TEMPLATES];
+    if (!all->entries.count) {
+        return NULL;
+    }
+    const char *pattern = all->entries.items[rng_below(m->dice, all->entries.count)]->key;
+    const char *value = odd_text(&m->values);
+    // A value that starts a path of its own would name another file.
+    return strchr(value, '/') ? NULL : template_filled(m->memory, pattern, value);
+}
+
+// A member of params that is not _meta, or NULL.
+static cJSON *any_param(const mutator *m, const cJSON *params) {
+    cJSON *chosen = any_child(m, params);
+    chosen = chosen && text_is(chosen->string, "_meta") ? any_child(m, params) : chosen;
+    return chosen && !text_is(chosen->string, "_meta") ? chosen : NULL;
+}
+
+void mutate_params(const mutator *m, move *one) {
+    const char *method = move_method(one);
+    cJSON *params = json_get(one->body, "params");
+    cJSON *chosen = any_param(m, params);
+    const char *uri = json_get(params, "uri") && one_in(m->dice, 2) ? filled_template(m) : NULL;
+    if (uri) {
+        json_set(m->memory, params, "uri", json_string(m->memory, uri));
+    } else if (text_is(method, "logging/setLevel") && one_in(m->dice, 2)) {
+        json_set(m->memory, params, "level", any_level(m));
+    } else if (!chosen && slice_ends(slice_of(method), "/list")) {
+        json_set_at(m->memory, one->body, "/params/cursor",
+                    m->valid ? json_string(m->memory, odd_text(&m->values))
+                             : odd_value(&m->values));
+    } else if (!chosen) {
+        mutate_meta(m, one);
+    } else if (!m->valid && one_in(m->dice, 8)) {
+        cJSON_DetachItemViaPointer(params, chosen);
+    } else if (json_first(chosen) && !one_in(m->dice, 6)) {
+        mutate_tree(m, chosen);
+    } else {
+        value_replace(chosen, value_changed(&m->values, chosen));
+    }
+    // What was changed on purpose must not be overwritten by what is borrowed.
+    for (size_t i = 0; chosen && chosen->string && i < one->borrowings.count; i++) {
+        if (slice_ends(slice_of(one->borrowings.items[i].into), chosen->string)) {
+            one->borrowings.items[i] = one->borrowings.items[--one->borrowings.count];
+        }
+    }
+}

@@ -1,0 +1,186 @@
+// A round is many inputs in one script: all their first moves, then all their second ones, and so
+// on. Feedback is read in the order of the inputs, so timing does not decide what is kept.
+#include "campaign/mutate.h"
+#include "campaign/worker.h"
+
+enum { WIDEST = 96, WIDEST_AT_A_RATE = 4, WIDENING = 4, MOST_AVOIDED_IN_A_ROW = 50 };
+
+typedef struct {
+    script moves;
+    size_t next;       // the first move that is not in the round yet
+    size_t *positions; // of its moves in the round
+} input;
+typedef LIST(input) input_list;
+
+double round_patience(const worker *self) {
+    const client *owner = self->stage.client;
+    return fmin(owner->target->timeout, 1 + 10 * owner->latency);
+}
+
+void round_start_afresh(worker *self, bool new_process) {
+    stage_close(&self->stage, new_process);
+    self->rounds = 0;
+}
+
+static script next_script(worker *self, arena *memory, standing worst) {
+    corpus *pool = self->pool;
+    for (standing of = STANDING_VALID; of <= worst; of++) {
+        // Not every input, so that a long list of seeds does not hold up the mutation.
+        if (pool->tried[of] < pool->untried[of].count && !one_in(&self->dice, 3)) {
+            script seed = {0};
+            script_append(memory, &seed, &pool->untried[of].items[pool->tried[of]++]->moves, 0);
+            return seed;
+        }
+    }
+    return mutate(pool, memory, &self->dice, one_in(&self->dice, 3) ? STANDING_VALID : worst);
+}
+
+static input_list choose_inputs(worker *self, arena *memory, standing worst) {
+    size_t room = self->runs ? self->runs - self->tally->inputs : SIZE_MAX;
+    input_list inputs = {0};
+    for (size_t avoided = 0;
+         inputs.count < self->width && room && avoided < MOST_AVOIDED_IN_A_ROW;) {
+        script moves = next_script(self, memory, worst);
+        if (avoid_input(self, memory, &moves)) {
+            avoided++;
+            continue;
+        }
+        avoided = 0;
+        moves.count = moves.count < room ? moves.count : room;
+        room -= moves.count;
+        LIST_ADD(memory, inputs,
+                 (input){moves, 0, arena_alloc(memory, moves.count * sizeof(size_t))});
+    }
+    return inputs;
+}
+
+static script interleave(worker *self, arena *memory, const input_list *inputs) {
+    script round = {0};
+    for (size_t i = 0; i < inputs->count; i++) {
+        // Labels become unique within the session, so that rounds can be joined.
+        script_shift(&inputs->items[i].moves, self->labels);
+        self->labels = script_last_label(&inputs->items[i].moves);
+    }
+    for (size_t start = SIZE_MAX; start != round.count;) {
+        start = round.count;
+        for (size_t i = 0; i < inputs->count; i++) {
+            input *each = &inputs->items[i];
+            for (size_t first = each->next;
+                 each->next < each->moves.count &&
+                 (each->next == first || !each->moves.items[each->next].waits);) {
+                move added = each->moves.items[each->next];
+                added.waits = round.count == start;
+                each->positions[each->next++] = round.count;
+                LIST_ADD(memory, round, added);
+            }
+        }
+    }
+    return round;
+}
+
+static void count_moves(worker *self, const performance *show) {
+    double usual = 0.05 + 10 * self->stage.client->latency;
+    size_t sent = 0;
+    for (size_t i = 0; i < show->played; i++) {
+        const exchange *x = show->sent[i];
+        if (x) {
+            account *place = avoid_account(self, &show->moves->items[i]);
+            place->debt += show->spent[i] > usual ? show->spent[i] : 0;
+            place->answered |= exchange_succeeded(x);
+            self->tally->blocked += x->outcome == OUTCOME_BLOCKED;
+            sent += x->transmitted;
+        }
+    }
+    self->tally->inputs += sent;
+}
+
+static void learn(worker *self, const performance *show, const input *from) {
+    exchange **sent = arena_alloc(show->memory, from->moves.count * sizeof(exchange *));
+    for (size_t i = 0; i < from->moves.count; i++) {
+        size_t at = from->positions[i];
+        sent[i] = show->sent[at];
+        if (at >= show->played ||
+            (sent[i] && (sent[i]->status >= 500 || sent[i]->outcome == OUTCOME_DROPPED ||
+                         (sent[i]->outcome == OUTCOME_OPEN && !sent[i]->invalid)))) {
+            return;
+        }
+    }
+    const entry *kept = corpus_learn(self->pool, show->memory, &from->moves, sent);
+    if (kept) {
+        archive_entry(self, &kept->moves);
+        self->tally->corpus++;
+    }
+}
+
+// A tool that is waiting as it was asked to explains a silence.
+static bool excused_as_slow(worker *self, const performance *show) {
+    bool excused = false;
+    for (size_t i = 0; i < show->played; i++) {
+        const move *one = &show->moves->items[i];
+        if (show->sent[i] && !show->sent[i]->answers && show->sent[i]->transmitted &&
+            avoid_is_slow_call(self, one)) {
+            avoid_account(self, one)->debt += show->patience;
+            excused = true;
+        }
+    }
+    self->tally->slow_calls += excused;
+    return excused;
+}
+
+// The first, second, fourth... sighting: one that cannot be confirmed must not cost a restart each.
+static bool is_due(worker *self, const script *round, const symptom *seen) {
+    if (seen->kind <= SYMPTOM_STUCK) {
+        return true;
+    }
+    const char *about =
+        seen->rule ? seen->rule : move_place(self->pool->era, &round->items[seen->culprit]);
+    uint64_t hash = hash_mix(slice_hash(slice_of(about)), seen->kind);
+    slice key = {(const char *)&hash, sizeof hash};
+    size_t *count = table_get(&self->sightings, key);
+    if (!count) {
+        count = ARENA_NEW(self->memory, size_t);
+        table_put(&self->sightings, self->memory, arena_copy(self->memory, key), count);
+    }
+    ++*count;
+    return (*count & (*count - 1)) == 0;
+}
+
+static void look_into(worker *self, const performance *show, bool excused) {
+    bool restarted = !self->stage.session;
+    for (size_t i = 0; i < show->symptoms.count; i++) {
+        const symptom *seen = &show->symptoms.items[i];
+        bool waited = seen->kind == SYMPTOM_STUCK || seen->kind == SYMPTOM_SILENCE;
+        if (!(waited && excused) && is_due(self, show->moves, seen)) {
+            triage(self, show, seen);
+            restarted = true;
+        }
+    }
+    if (restarted) {
+        round_start_afresh(self, true);
+    }
+}
+
+size_t round_play(worker *self, standing worst) {
+    played_round *slot = &self->history[self->rounds++ % ROUNDS_REMEMBERED];
+    arena *scratch = arena_new();
+    arena_clear(slot->memory);
+    input_list inputs = choose_inputs(self, slot->memory, worst);
+    slot->moves = interleave(self, slot->memory, &inputs);
+    performance show = {.memory = scratch, .moves = &slot->moves, .patience = round_patience(self)};
+    stage_play(&self->stage, &show);
+    count_moves(self, &show);
+    for (size_t i = 0; i < inputs.count && !show.fatal && !self->stage.stale; i++) {
+        learn(self, &show, &inputs.items[i]);
+    }
+    symptom_kind first = show.symptoms.count ? show.symptoms.items[0].kind : SYMPTOM_RULE;
+    bool excused =
+        (first == SYMPTOM_STUCK || first == SYMPTOM_SILENCE) && excused_as_slow(self, &show);
+    stage_release(&self->stage, &show);
+    look_into(self, &show, excused);
+    // A server that breaks often gets narrow rounds, of which less is lost.
+    size_t widest = self->options->rate > 0 ? WIDEST_AT_A_RATE : WIDEST;
+    self->width = show.fatal ? (self->width + 1) / 2 : self->width + WIDENING;
+    self->width = self->width < widest ? self->width : widest;
+    arena_free(scratch);
+    return slot->moves.count;
+}

@@ -1,0 +1,58 @@
+#include "campaign/stage.h"
+
+#include "suite/monitor.h"
+
+void stage_init(stage *self, const target *to, const catalogue *rules, double rate) {
+    *self = (stage){
+        .reporter = {.rules = rules, .found = oracle_hear, .context = self, .problems_only = true},
+        .rate = rate};
+    self->client = client_new(to, monitor_observer(&self->reporter));
+    self->client->unpaced = true;
+}
+
+bool stage_owns_server(const stage *self) {
+    return self->client->target->command.argv != NULL;
+}
+
+static const char *open_session(stage *self) {
+    session *s = self->session = session_new(self->client, self->era->channel, self->era->revision);
+    s->survey = self->era->survey;
+    s->server_capabilities = self->era->server_capabilities;
+    if (!session_connect(s)) {
+        return s->failure;
+    }
+    // A modern server needs no opening; this one only waits for its start.
+    bool opened = session_open(s, true) ||
+                  (s->revision == REVISION_MODERN && s->opening->outcome == OUTCOME_ANSWERED &&
+                   s->opening->status != 401 && s->opening->status != 403);
+    return opened ? NULL
+                  : arena_format(s->memory, "its opening gets %s",
+                                 exchange_describe(s->opening, s->memory));
+}
+
+bool stage_open(stage *self) {
+    client *owner = self->client;
+    if (!self->session && !loop_halted(owner->events)) {
+        const char *error =
+            owner->hosted && process_group_gone(owner->hosted) ? client_host(owner) : NULL;
+        error = error ? error : open_session(self);
+        if (error) {
+            loop_halt(owner->events, "the server did not come back: %s", error);
+        }
+        self->used = true;
+    }
+    return !loop_halted(owner->events);
+}
+
+void stage_close(stage *self, bool fresh) {
+    if (fresh && self->used) {
+        client_unhost(self->client);
+        self->used = false;
+    }
+    if (self->session) {
+        session_close(self->session);
+        session_free(self->session);
+    }
+    self->session = NULL;
+    self->off_era = self->stale = false;
+}

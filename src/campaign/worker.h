@@ -1,0 +1,125 @@
+// One process of a campaign. Private to src/campaign.
+#ifndef CAMPAIGN_WORKER_H
+#define CAMPAIGN_WORKER_H
+
+#include "campaign/campaign.h"
+#include "campaign/corpus.h"
+#include "campaign/stage.h"
+
+#include <stdatomic.h>
+
+enum { MOST_FINDINGS = 100, MOST_WORKERS = 64, ROUNDS_REMEMBERED = 32, LONGEST_LINE = 240 };
+
+typedef struct {
+    char name[LONGEST_LINE], rule[LONGEST_LINE], title[LONGEST_LINE];
+} finding_record;
+
+// What a worker has done, in memory that all workers share. Only it writes there.
+typedef struct {
+    atomic_size_t inputs, blocked, corpus, suspects, slow_calls, finding_count;
+    finding_record findings[MOST_FINDINGS];
+    char problem[4 * LONGEST_LINE]; // read once it has ended
+} tally;
+
+typedef struct {
+    tally *tallies;
+    size_t count;
+    pid_t processes[MOST_WORKERS]; // of all but the first
+} crew;
+
+// What is known of a place.
+typedef struct {
+    double debt; // seconds lost to it
+    bool answered;
+} account;
+
+typedef struct {
+    arena *memory;
+    script moves;
+} played_round;
+
+typedef struct worker worker;
+struct worker {
+    arena *memory;
+    const campaign_options *options;
+    const case_list *cases;
+    crew *crew;
+    tally *tally;
+    size_t runs; // its share
+    rng dice;
+    stage stage;
+    LIST(corpus *) pools; // one for each era
+    corpus *pool;         // of the era in hand
+    table accounts, sightings;
+    LIST(traits) avoided;
+    played_round history[ROUNDS_REMEMBERED]; // of this session, as a ring
+    size_t rounds, labels, width;
+    watch ticker;
+    const char *server_stderr;
+    double seconds; // that it ran
+    // These may be NULL. One is called a few times a second; the other may wait, at the end.
+    void (*tick)(worker *self);
+    void (*last_job)(void *self);
+    campaign_totals summarised;
+};
+
+// worker.c
+
+// Runs until a limit is reached or the loop is halted.
+void worker_run(worker *self);
+bool worker_out_of_time(const worker *self, double grace);
+
+// round.c
+
+// Plays one round of inputs whose standing is at most `worst`. Returns how many moves it had.
+size_t round_play(worker *self, standing worst);
+// Ends the session, and with it the history.
+void round_start_afresh(worker *self, bool new_process);
+// How long the server may be silent before that is looked into.
+double round_patience(const worker *self);
+
+// avoid.c: keeps slow tools and known crashes from using up the campaign.
+
+account *avoid_account(worker *self, const move *one);
+// Inputs like this one are not sent again.
+void avoid_learn(worker *self, const script *harmful);
+bool avoid_input(worker *self, arena *scratch, const script *input);
+// Whether the move calls a tool that may well take longer than any time-out.
+bool avoid_is_slow_call(worker *self, const move *one);
+
+// triage.c
+
+// Confirms, shrinks and saves what the latest round showed.
+void triage(worker *self, const performance *show, const symptom *seen);
+
+// archive.c: the files under --out.
+
+// Makes the folders, and adds their corpus and findings to `cases`. Returns NULL, or the cause.
+const char *archive_open(arena *memory, const campaign_options *options, case_list *cases);
+void archive_entry(worker *self, const script *moves);
+// Saves a finding that is not final, and returns its path.
+const char *archive_draft(worker *self, arena *memory, const char *folder, const script *moves,
+                          const symptom *seen, double linger);
+// Saves and announces a finding, unless the campaign has it already. True if it is new.
+bool archive_finding(worker *self, const script *moves, const symptom *seen, double linger);
+campaign_totals archive_totals(const crew *all, double seconds);
+const char *archive_summary(const campaign_options *options, const crew *all, double seconds);
+
+// finding_case.c
+
+typedef struct {
+    const char *rule, *title;
+    const char *name; // of its file; the same for the same bug
+} description;
+
+description finding_describe(const worker *self, arena *memory, const script *moves,
+                             const symptom *seen);
+void finding_write(buffer *out, const worker *self, const script *moves, const symptom *seen,
+                   double linger);
+// Tells crashes apart, by how the process ended and by its last words.
+uint64_t finding_signature(const symptom *seen);
+// Others' text without secrets and control characters; its lines are joined by `line_break`.
+const char *finding_printable(arena *memory, const secrets *known, slice text,
+                              const char *line_break);
+
+#endif
