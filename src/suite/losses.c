@@ -38,6 +38,12 @@ static void suspect(probe *p, exchange *x) {
 void losses_note(probe *p, exchange *x) {
     const session *s = x->session;
     count_wave(p->run, x);
+    if (x->resumed && x->outcome == OUTCOME_SILENT) { // replaying is optional
+        probe_report(p, x, "http.post-stream.has-response", GRADE_BROKEN,
+                     "the stream of %s is closed early, and resuming it never brings the response",
+                     p->doing);
+        return;
+    }
     if (x->outcome == OUTCOME_SILENT && exchange_runs_handler(x)) {
         // No deadline is set, and a server may keep others waiting meanwhile.
         p->run->losses.slow_handler = true;
@@ -139,8 +145,8 @@ void losses_conclude(run *of) {
     }
     const char *actual = exchange_describe(x, of->memory);
     const char *text =
-        arena_format(of->memory, "a valid %.80s gets %s%s", x->method ? x->method : "batch",
-                     actual, of->losses.confirmed ? "" : ", after other requests");
+        arena_format(of->memory, "a valid %.80s gets %s%s", x->method ? x->method : "batch", actual,
+                     of->losses.confirmed ? "" : ", after other requests");
     reporter_tell(&of->reporter, &(finding){.seen = {unanswered_rule, GRADE_BROKEN, NULL, text,
                                                      "a response", actual},
                                             .revision = x->session->revision,

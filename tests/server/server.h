@@ -28,7 +28,7 @@ enum {
 
 typedef enum { ERA_DUAL, ERA_MODERN, ERA_LEGACY } era;
 typedef enum { TOOLS, PROMPTS, RESOURCES, TEMPLATES, LIST_KINDS } list_kind;
-enum { LEVEL_INFO = 1, LEVEL_NONE = 8, SPENT_STATES = 4096, REPLAYED_EVENTS = 64 };
+enum { LEVEL_INFO = 1, LEVEL_NONE = 8, SPENT_STATES = 4096, REPLAYED_EVENTS = 512 };
 
 typedef struct server server;
 typedef struct call call;

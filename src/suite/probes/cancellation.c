@@ -8,26 +8,34 @@ static const double overrun = 1.25;
 
 typedef struct {
     request call;
+    bool configured;
     double seconds;
 } slow_call;
 
-static bool slow_request(probe *p, slow_call *slow) {
-    bool found = probe_trigger_request(p, "slow", &slow->call);
-    double latency = p->run->client->latency;
-    for (size_t i = 0; !found && i < p->plan->tools.count; i++) {
+// The slowest tool that is still worth waiting for.
+static const tool_record *slow_candidate(const probe *p) {
+    const tool_record *slowest = NULL;
+    for (size_t i = 0; i < p->plan->tools.count; i++) {
         const tool_record *each = &p->plan->tools.items[i];
-        if (each->succeeded && each->progresses && each->seconds - latency > slow_enough &&
-            each->seconds < too_slow) {
-            slow->call = tool_request(p, each, each->arguments);
-            slow->seconds = each->seconds;
-            found = true;
+        if (each->succeeded && !each->asks_input && !each->large && each->seconds < too_slow &&
+            each->seconds > (slowest ? slowest->seconds : slow_enough + p->run->client->latency)) {
+            slowest = each;
         }
     }
-    if (found) {
+    return slowest;
+}
+
+static bool slow_request(probe *p, slow_call *slow) {
+    slow->configured = probe_trigger_request(p, "slow", &slow->call);
+    const tool_record *candidate = slow->configured ? NULL : slow_candidate(p);
+    if (candidate) {
+        slow->call = tool_request(p, candidate, candidate->arguments);
+    }
+    if (slow->configured || candidate) {
         request_meta(&slow->call, "progressToken",
                      json_copy(p->memory, json_get(slow->call.body, "id")));
     }
-    return found;
+    return slow->configured || candidate;
 }
 
 // What changes each time that a slow call runs to its end; NULL when not configured.
@@ -75,14 +83,18 @@ static void test_cancellation(probe *p) {
         return;
     }
     const cJSON *at_start = witness(p);
-    if (slow.seconds == 0) {
-        const exchange *whole = probe_ask(p, &slow.call);
-        slow.seconds = exchange_succeeded(whole) ? whole->answered_at - whole->sent_at : 0;
+    // Timed alone: among other calls, or on a busy machine, a quick tool can look slow.
+    const exchange *whole = probe_ask(p, &slow.call);
+    slow.seconds = whole->answered_at - whole->sent_at;
+    if (!exchange_succeeded(whole) ||
+        (!slow.configured && slow.seconds < slow_enough + p->run->client->latency)) {
+        return;
     }
+    p->plan->has_slow_call = true;
     const cJSON *before = witness(p);
     // The witness counts only if a finished call changes it, and nothing else does.
     bool witnessed = at_start && !json_equal(at_start, before) && json_equal(before, witness(p));
-    const exchange *x = slow.seconds > 0 ? interrupt(p, &slow, exchange_cancel) : NULL;
+    const exchange *x = interrupt(p, &slow, exchange_cancel);
     if (!x) {
         return;
     }
@@ -109,7 +121,7 @@ static void test_cancellation(probe *p) {
 // The client breaks a rule here, but the first request was valid and still deserves its answer.
 static void test_id_clash(probe *p) {
     slow_call slow = {0};
-    if (!slow_request(p, &slow)) {
+    if (!p->plan->has_slow_call || !slow_request(p, &slow)) {
         return;
     }
     exchange *first = probe_send(p, &slow.call);

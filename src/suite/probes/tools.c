@@ -143,7 +143,7 @@ static void test_simultaneous_calls(probe *p) {
         calls[i] = probe_send(p, &call);
     }
     for (size_t i = 0; i < COUNT(calls); i++) {
-        if (probe_wait(p, calls[i])->outcome == OUTCOME_SILENT) {
+        if (probe_wait(p, calls[i])->outcome == OUTCOME_SILENT && !calls[i]->resumed) {
             probe_report(p, calls[i], "jsonrpc.response.sent", GRADE_BROKEN,
                          "of %d simultaneous calls of %.80s, which alone is quick, one gets %s",
                          SIMULTANEOUS_CALLS, record->tool->key,
