@@ -88,6 +88,12 @@ def test_wrong_token_of_the_user_is_not_blamed_on_the_server():
     assert (report.status, report.having("fail", "warn")) == (3, set()), report.text
 
 
+def test_bad_token_at_an_open_server_fails_nothing():
+    with protected("--fault", "odd/only-calls-protected") as url:
+        report = check("--bearer-env", "MCPASSAY_TOKEN_EXPIRED", url)
+    assert (report.status, report.having("fail", "warn")) == (3, set()), report.text
+
+
 def test_challenge_of_a_partly_open_server_needs_no_token():
     faults = ["--fault", "odd/only-calls-protected", "--fault", "auth.challenge.syntax"]
     with protected("--era", "modern", *faults) as url:

@@ -17,7 +17,7 @@ def test_all_revisions_of_the_clean_server_pass(over):
     with reference(*TRANSPORTS[over]) as target:
         report = check("--config", CONFIG, "--revision", "all", *target)
     assert report.having("fail", "warn", "note") == set(), report.text
-    assert revisions(report) == {*LEGACY, *([] if over == "sse" else [MODERN])}
+    assert revisions(report) == ({LEGACY[0]} if over == "sse" else {*LEGACY, MODERN})
 
 
 @pytest.mark.parametrize("over", TRANSPORTS)
@@ -27,7 +27,7 @@ def test_demanded_revision_is_tested_or_fails(over, demanded):
         "--era", "legacy", "--revision", "2025-06-18", *TRANSPORTS[over]
     ) as target:
         report = check("--revision", demanded, *target)
-    served = demanded <= "2025-06-18"
+    served = demanded <= (LEGACY[0] if over == "sse" else "2025-06-18")
     assert revisions(report) == {demanded}
     assert report.having("fail") == (set() if served else {"revision.demanded"})
     assert report.status == (not served), report.text

@@ -1,4 +1,5 @@
 // Hands each message to the judges of src/judge, and checks error codes against their request.
+#include "suite/gateway.h"
 #include "suite/monitors/monitors.h"
 
 #include "client/survey.h"
@@ -27,6 +28,9 @@ static bool earned(const sight *at, int code, const cJSON *error) {
         const cJSON *required = json_at(error, "/data/requiredCapabilities");
         return !cJSON_IsObject(required) || !json_first(required) ||
                !declares(json_get(x->meta, META_CAPABILITIES), required);
+    }
+    if (gateway_shows(x) && !x->session->server_capabilities) {
+        return true; // no request has got through, so the headers may never have arrived
     }
     // A wrong refusal of unusual headers belongs to the rule for those headers.
     const listed *tool = survey_tool(x->session->survey, json_get_text(x->params, "name"));

@@ -118,7 +118,8 @@ static const char *doing(probe *p, auth_subject what, const char *how) {
 static void judge_refusals(const auth_hearing *h, const exchange *malformed) {
     probe *p = h->probe;
     doing(p, h->subject, "without a token");
-    web_expect(p, h->bare, "auth.no-token.401", h->bare->status == 401, h->broken, "status 401");
+    web_expect(p, h->bare, "auth.no-token.401", h->bare->status == 401,
+               h->may_be_open && !is_denied(h->bare) ? GRADE_UNDECIDED : h->broken, "status 401");
     doing(p, h->subject, "with a made-up token");
     bool refused = web_expect(p, h->made_up, "auth.invalid-token.401", h->made_up->status == 401,
                               h->broken, "status 401");
@@ -153,10 +154,17 @@ static auth_subject subject_of(const cJSON *sent) {
 
 void auth_test_locked_server(run *of) {
     const exchange *challenge = of->found.challenge;
-    probe p = probe_outside(run_add_unopened_plan(of, REVISION_MODERN), "authorization");
+    bool old_sse = of->found.channel == CHANNEL_SSE;
+    probe p =
+        probe_outside(run_add_unopened_plan(of, old_sse ? REVISION_2024_11_05 : REVISION_MODERN),
+                      "authorization");
     of->report->locked_out = true;
+    if (old_sse) {
+        probe_pass(&p, "sse.authenticates");
+        return;
+    }
     p.session = plan_connect(&(plan){.run = of, .revision = challenge->session->revision}, NULL);
-    auth_hearing h = {.probe = &p, .subject = subject_of(challenge->sent)};
+    auth_hearing h = {.probe = &p, .subject = subject_of(challenge->sent), .may_be_open = true};
     h.bare = web_wait(auth_send(&p, h.subject, NULL));
     probe_pass(&p, authenticates_rule(&p));
     const char *vouched = config_token(of->options->config, "valid");
@@ -219,10 +227,10 @@ static void try_subjects(auth_hearing *h, exchange **served) {
 }
 
 static void judge_remembered(probe *p, const exchange *served, const char *why) {
-    note_protected(p);
     p->doing = arena_format(p->memory, "%.80s without a token, %s,",
                             served->method ? served->method : "GET", why);
-    web_expect(p, served, "auth.every-request", !auth_served(served), GRADE_BROKEN, "status 401");
+    web_expect(p, served, "auth.every-request", false,
+               auth_user_token(p) ? GRADE_BROKEN : GRADE_DOUBTFUL, "status 401");
 }
 
 // Returns what was served without a token although it needs one, or NULL.
@@ -271,6 +279,7 @@ static void test_authorization(probe *p) {
         remembered = find_protection(&h);
     } else if (p->session->challenged) {
         h.subject = subject_of(p->session->challenged);
+        h.may_be_open = true;
         h.bare = web_wait(auth_send(p, h.subject, NULL));
     }
     if (!h.bare && !remembered) {

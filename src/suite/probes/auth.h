@@ -17,6 +17,7 @@ typedef struct {
     exchange *bare;          // the subject without any
     exchange *made_up;       // and with a token that nobody issued
     const exchange *refusal; // the first of those two that got 401, or NULL
+    bool may_be_open;        // nothing shows that the subject needs a token, only that it got 401
     const cJSON *metadata;   // of the protected resource, if it was found
     // What a broken rule earns: only a warning while the server may have a scheme of its own.
     grade broken;

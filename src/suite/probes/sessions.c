@@ -16,26 +16,26 @@ static bool ping_has_landed(void *context) {
     return exchange_settled(both->ping) || both->second->garbled_at >= 0;
 }
 
-static bool still_serves(session *first, const session *second) {
+static bool still_serves(session *first, session *second) {
     request ping = request_new(first, first->memory, "ping", NULL);
     client *owner = first->client;
-    // What goes astray here is no fault of any one session.
-    observer watcher = owner->watcher;
-    owner->watcher = (observer){.entry = watcher.entry, .context = watcher.context};
-    exchange *x = session_send(first, &ping);
-    loop_wait(owner->events, ping_has_landed, &(crosstalk){x, second},
+    second->disturbed = true; // so a response that goes astray is not held against the server
+    crosstalk both = {session_send(first, &ping), second};
+    loop_wait(owner->events, ping_has_landed, &both,
               client_now(owner) + fmin(owner->target->timeout, ping_seconds + 2 * owner->latency));
-    owner->watcher = watcher;
+    const exchange *x = both.ping;
     // A server that fails every ping is judged elsewhere.
-    bool serves = !first->ended && x->status != 404 && x->status != 400 &&
-                  (exchange_settled(x) || !ping_has_landed(&(crosstalk){x, second}));
-    exchange_release(x);
-    return serves;
+    bool forgotten = (x->status == 404 || x->status == 400) && x->code != ERROR_METHOD_NOT_FOUND;
+    bool astray = x->outcome == OUTCOME_OPEN && ping_has_landed(&both);
+    exchange_release(both.ping);
+    return !first->ended && !forgotten && !astray;
 }
 
 void sessions_learn_limit(run *of) {
     session *first = of->found.legacy;
-    if (!first || !(first->id || first->stream)) {
+    bool unwanted =
+        of->options->demanded == REVISION_BIT(REVISION_MODERN) && !of->options->all_revisions;
+    if (!first || !(first->id || first->stream) || unwanted) {
         return;
     }
     plan like = {.run = of, .revision = first->revision};
