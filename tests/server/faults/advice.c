@@ -70,6 +70,7 @@ const fault advice_faults[] = {
           DO(AT_TEXT, "result tools/call|prompts/get|resources/read", split_character, NULL, NULL)),
     FAULT("advice.header.secret-parameter", NOTE, MODERN HTTP,
           TOOL_TAKING("'properties':{'api_key':{'type':'string','x-mcp-header':'Api-Key'}}")),
+    FAULT("advice.header.type-array", NOTE, MODERN HTTP, DEFINE("/tools/=route/inputSchema/properties/zone/type", "['string','null']")),
     FAULT("advice.gateway.buffering", NOTE, MODERN HTTP, PROXIED,
           REWRITE(AT_FRAME, "subscriptions/listen", NULL, "")),
     FAULT("advice.gateway.headers", NOTE, DUAL HTTP, PROXIED,
