@@ -34,7 +34,7 @@ static cJSON *rule_json(arena *memory, const rule *which) {
 
 static int list_rules(arena *memory, const char *glob, bool as_json) {
     catalogue *rules = catalogue_load(memory);
- cases_load_built_in(memory, rules, &(case_list){0}); // a case file may define a rule
+    cases_load_built_in(memory, rules, &(case_list){0}); // a case file may define a rule
     cJSON *array = json_new(memory, cJSON_Array);
     buffer out = {0};
     for (size_t i = 0; i < rules->rules.count; i++) {

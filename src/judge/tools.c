@@ -132,8 +132,10 @@ static void judge_mirror(hearing *on, arena *scratch, const mirror *found) {
                         "is on a property that is not a string, an integer or a boolean");
     }
     const cJSON *type = json_get(found->property, "type");
-    hearing_require(on, "advice.header.type-array", !cJSON_IsArray(type) || (found->offences & MIRROR_NOT_PRIMITIVE), type,
-                    "is a list of types under x-mcp-header, for which the official TypeScript and Python clients drop the tool");
+    hearing_require(on, "advice.header.type-array",
+                    !cJSON_IsArray(type) || (found->offences & MIRROR_NOT_PRIMITIVE), type,
+                    "is a list of types under x-mcp-header, for which the official TypeScript and "
+                    "Python clients drop the tool");
     bool flag = text_is(json_text(type), "boolean");
     hearing_require(on, "advice.header.secret-parameter",
                     flag || !names_a_secret(scratch, found->property->string), at,
