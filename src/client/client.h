@@ -90,6 +90,11 @@ typedef struct {
     bool one_per_read;  // stdio: a message is written only once the one before has been read
     bool unterminated;  // the server does not end its messages, so none is waited for
 
+    // Waits that ran out, where those that overlap count once. A `most` of 0 is no limit.
+    struct {
+        double count, last_at;
+        int most;
+    } time_outs;
     // Seen once, these are not waited out again.
     bool ignores_sigterm, outlives_stdin, outlives_stdout;
     session *sessions; // that have not been freed, newest first

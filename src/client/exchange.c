@@ -99,15 +99,29 @@ void exchange_expire(exchange *x) {
     }
 }
 
+static void count_time_out(const exchange *x, double allowed) {
+    client *owner = x->session->client;
+    double now = client_now(owner);
+    owner->time_outs.count += fmin((now - owner->time_outs.last_at) / allowed, 1);
+    owner->time_outs.last_at = now;
+    if (owner->time_outs.most && round(owner->time_outs.count) >= owner->time_outs.most) {
+        loop_halt(owner->events,
+                  "the server left requests unanswered %d times, last %.80s; if it is only slow, "
+                  "raise --timeout",
+                  owner->time_outs.most, x->method ? x->method : "an HTTP request");
+    }
+}
+
 exchange *exchange_wait(exchange *x) {
     session *s = x->session;
     const target *to = s->client->target;
     bool starting = s->process && s->startup == 0;
-    wait_from((wish){x, NULL}, &x->clock_start,
-              s->timeout > 0 ? s->timeout
-              : starting     ? to->start_timeout
-                             : to->timeout);
+    double allowed = s->timeout > 0 ? s->timeout : starting ? to->start_timeout : to->timeout;
+    bool in_time = wait_from((wish){x, NULL}, &x->clock_start, allowed);
     exchange_expire(x);
+    if (!in_time) {
+        count_time_out(x, allowed);
+    }
     if (x->outcome == OUTCOME_DROPPED && s->process && !s->client->outlives_stdout) {
         // Its exit status follows at once.
         s->client->outlives_stdout = !loop_wait(s->client->events, process_exited, s->process,

@@ -91,7 +91,7 @@ struct exchange {
     // Private.
     uint64_t id_hash;
     double clock_start, repeat_at, waited;
-    int repeats;
+    int repeats, replies;
     bool released, transmitted;
     http_transfer *transfer;
     buffer partial, latest;

@@ -166,6 +166,9 @@ size_t inbound_body(void *context, slice bytes) {
     if (x->session->client->unterminated) {
         inbound_flush_events(x);
     }
+    if (x->kind == SENT_REPLY && x->events) {
+        exchange_disconnect(x); // nobody waits for this stream, so nobody else would end it
+    }
     return sse_held(&x->sse);
 }
 

@@ -287,8 +287,10 @@ static void reply(const message *m) {
     answer_style style = call ? call->answer_style : ANSWER_ACCEPT;
     s->asked |= !text_is(m->method, "ping");
     s->server_requests += !text_is(m->method, "ping") && !arrives_on_own_stream(m);
-    if ((m->carrier && m->carrier->kind == SENT_REPLY) ||
-        replies_under_way(s) >= MOST_REPLIES_AT_ONCE ||
+    // Each reply over HTTP costs a connection, and its response could ask again.
+    bool flooded = arrives_on_own_stream(m) && (m->carrier->kind == SENT_REPLY ||
+                                                m->carrier->replies++ >= MOST_REPLIES_AT_ONCE);
+    if (flooded || replies_under_way(s) >= MOST_REPLIES_AT_ONCE ||
         (s->process && process_backlogged(s->process))) {
         return;
     }

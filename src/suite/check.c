@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <string.h>
 
+enum { MOST_TIME_OUTS = 6 };
 static const double progress_interval = 0.1;
 
 static void on_finding(void *context, const rule *which, const finding *what) {
@@ -222,6 +223,7 @@ const char *check_run(arena *memory, const check_options *options, run_report *r
     watcher.stream_end = on_stream_end;
     watcher.entry = of.trace ? on_entry : NULL;
     of.client = client_new(&options->target, watcher);
+    of.client->time_outs.most = MOST_TIME_OUTS;
     client_limit_time(of.client, options->max_time);
     of.ticker = (watch){.fd = -1,
                         .due = options->progress ? progress_interval : 0,

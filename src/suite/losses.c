@@ -1,24 +1,11 @@
 #include "suite/losses.h"
 
-// Time-outs that overlap are one wave.
-enum { MOST_WAVES = 6, HANDLERS_RETRIED = 1 };
+enum { HANDLERS_RETRIED = 1 };
 
 static const char unanswered_rule[] = "jsonrpc.response.sent";
 
 bool is_lost(const exchange *x) {
     return x->outcome == OUTCOME_SILENT || x->outcome == OUTCOME_DROPPED;
-}
-
-static void count_wave(run *of, const exchange *x) {
-    if (x->outcome == OUTCOME_SILENT && x->sent_at >= of->losses.last_wave) {
-        of->losses.last_wave = client_now(of->client);
-        if (++of->losses.waves == MOST_WAVES) {
-            loop_halt(of->client->events,
-                      "the server left requests unanswered %d times, last %.80s; if it is only "
-                      "slow, raise --timeout",
-                      MOST_WAVES, x->method ? x->method : "an HTTP request");
-        }
-    }
 }
 
 // Keeps it from being released, as evidence.
@@ -37,7 +24,6 @@ static void suspect(probe *p, exchange *x) {
 
 void losses_note(probe *p, exchange *x) {
     const session *s = x->session;
-    count_wave(p->run, x);
     if (x->resumed && x->outcome == OUTCOME_SILENT) { // replaying is optional
         probe_report(p, x, "http.post-stream.has-response", GRADE_BROKEN,
                      "the stream of %s is closed early, and resuming it never brings the response",
@@ -120,7 +106,6 @@ void losses_check_health(probe *p) {
     if (serves(x) || loop_halted(p->run->client->events)) {
         return;
     }
-    count_wave(p->run, x);
     if (s->channel == CHANNEL_HTTP || x->unreachable) {
         blame_http_server(p, x);
         return;

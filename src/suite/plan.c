@@ -48,19 +48,30 @@ static void add_tool(plan *of, table *taken, listed *tool, const cJSON *trigger)
                                                                  of->run->options->config, tool)});
 }
 
+// A misspelt name would otherwise only leave rules untested, without a word.
+static listed *configured_tool(const plan *of, const char *name) {
+    listed *tool = survey_tool(of->survey, name);
+    if (name && !tool && !of->survey->lists[LIST_TOOLS].failed) {
+        run_remark(of->run, "--config names the tool \"%.80s\", which the server does not list.",
+                   name);
+    }
+    return tool;
+}
+
 static void add_configured_tools(plan *of, table *taken) {
     const cJSON *config = of->run->options->config;
     const cJSON *triggers = json_get(config, "triggers");
     JSON_EACH (trigger, json_get(triggers, "input")) {
-        add_tool(of, taken, survey_tool(of->survey, json_get_text(trigger, "tool")), trigger);
+        add_tool(of, taken, configured_tool(of, json_get_text(trigger, "tool")), trigger);
     }
     JSON_EACH (trigger, triggers) {
+        listed *tool = configured_tool(of, json_get_text(trigger, "tool"));
         if (text_among(trigger->string, "progress log")) {
-            add_tool(of, taken, survey_tool(of->survey, json_get_text(trigger, "tool")), trigger);
+            add_tool(of, taken, tool, trigger);
         }
     }
     JSON_EACH (example, json_get(config, "tools")) {
-        add_tool(of, taken, survey_tool(of->survey, example->string), NULL);
+        add_tool(of, taken, configured_tool(of, example->string), NULL);
     }
     // The other triggers have effects that only their own probes should cause.
     JSON_EACH (trigger, triggers) {

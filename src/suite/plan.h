@@ -89,8 +89,7 @@ struct run {
     struct {
         const exchange *first;
         bool confirmed, explained, slow_handler;
-        size_t waves, handlers_retried;
-        double last_wave;
+        size_t handlers_retried;
     } losses;
     verdict case_verdict; // replay: the weightiest since the case began
 };

@@ -90,6 +90,7 @@ REFUSALS = [
     ("long-retry-after", "3600 s"),
     ("502", "status 502"),
 ]
+LEGACY = ("--era", "legacy")
 LATER = ("opened", "listed")
 HOSTILE = [
     *(
@@ -105,8 +106,10 @@ HOSTILE = [
     ),
     *(Case("endless-pages", "lists", each, (3,), "pagination") for each in BOTH),
     *(Case("deep-result", "calls", each, (1, 3), "512 levels") for each in BOTH),
+    # Slower than --timeout is legal, so it may stop the run but not fail it.
+    Case("too-slow", "calls", "stdio", (0, 3), SILENT),
+    Case("too-slow+single-threaded", "calls", "http", (0, 3), SILENT, LEGACY),
 ]
-LEGACY = ("--era", "legacy")
 LEGAL = [
     *(Case("none+noisy", "first", each, (0,)) for each in BOTH),
     *(Case("none+stubborn", "first", each, (0,)) for each in BOTH),

@@ -265,6 +265,12 @@ def slow(peer, message):
 
 
 @behaviour
+def too_slow(peer, message):
+    time.sleep(float(os.environ["SLOW_SECONDS"]) * 2)
+    peer.forward(message)
+
+
+@behaviour
 def none(peer, message):
     peer.forward(message)
 

@@ -38,7 +38,7 @@ def run(case, folder):
         address = f"http://127.0.0.1:{elsewhere.getsockname()[1]}/mcp"
         done = mcpassay(
             *("check", *limits, *report_options(folder), *case.target()),
-            env={"ELSEWHERE": address, "SLOW_SECONDS": "0.3"},
+            env={"ELSEWHERE": address, "SLOW_SECONDS": "0.4"},
             cwd=folder,
         )
         elsewhere.setblocking(False)
@@ -95,6 +95,12 @@ def test_a_signal_leaves_reports_and_no_process(tmp_path, transport, number):
     assert checker.returncode == 3
     read_reports(tmp_path)
     assert survivors(tmp_path) == []
+
+
+def test_a_misspelt_tool_in_the_config_is_named(tmp_path):
+    (tmp_path / "config").write_text('{"triggers": {"slow": {"tool": "Typo"}}}')
+    done = mcpassay("check", "--config", tmp_path / "config", "--", SERVER)
+    assert 'names the tool "Typo"' in done.stdout
 
 
 def test_max_time_never_passes():

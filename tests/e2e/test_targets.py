@@ -282,6 +282,6 @@ def test_empty_headers_and_large_bodies_go_out_as_they_are(front, replay):
 def test_a_server_inherits_no_descriptor(tmp_path):
     with (tmp_path / "ours").open("w") as ours:
         url = f"http://127.0.0.1:{free_port()}/mcp"
-        command = ["sh", "-c", "ls /proc/$$/fd >&2; true"]
+        command = ["sh", "-c", "ls /proc/$$/fd; true"]
         report = check(url, "--", *command, pass_fds=[ours.fileno()])
     assert report.json["summary"]["server_stderr"]["text"].split() == ["0", "1", "2"]

@@ -35,7 +35,8 @@ START_TEST(every_run_of_eight_goes) {
             ck_assert_str_eq(redacted(known, text), "<${T}>");
         }
     }
-    ck_assert_str_eq(redacted(known, "q7Zr/Lk..."), "q7Zr/Lk...");
+    ck_assert_str_eq(redacted(known, "q7Zr/Lk... q7Zr q7Zrest q7Z"), "${T}... ${T} q7Zrest q7Z");
+    ck_assert_str_eq(redacted(knowing("server-key-1234"), "a server"), "a server");
 }
 END_TEST
 
