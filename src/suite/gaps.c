@@ -1,6 +1,22 @@
 #include "suite/gaps.h"
 
+enum { MOST_SERVER_REQUESTS = 20000, MOST_UNASKED = 500000 };
+
+static void count_unasked(run *of, const message *received) {
+    of->server_requests += received->kind == MESSAGE_REQUEST;
+    of->unasked += received->kind != MESSAGE_RESPONSE || !received->about || received->about->answers;
+    if (of->server_requests > MOST_SERVER_REQUESTS) {
+        loop_halt(of->client->events, "the server floods us: more than %d requests",
+                  MOST_SERVER_REQUESTS);
+    } else if (of->unasked > MOST_UNASKED) {
+        loop_halt(of->client->events,
+                  "the server floods us: more than %d messages or lines that answer nothing",
+                  MOST_UNASKED);
+    }
+}
+
 void gaps_see_message(run *of, const message *received) {
+    count_unasked(of, received);
     bool provoked = received->about && received->about->invalid; // it may quote what we sent
     if (json_flawed(&received->document, JSON_PRUNED) && received->kind != MESSAGE_NOISE &&
         !provoked) {

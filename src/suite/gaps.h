@@ -5,7 +5,7 @@
 
 #include "suite/plan.h"
 
-// Halts the run at a message that was too deep or too wide to be read whole.
+// Halts the run at a message that was too deep or too wide to be read whole, and in a flood.
 void gaps_see_message(run *of, const message *received);
 // Sets `gap` when HTTP turns away a request that the suite depends on.
 void gaps_see_response(run *of, const exchange *x);

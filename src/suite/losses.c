@@ -47,7 +47,8 @@ void losses_note(probe *p, exchange *x) {
     p->run->client->one_per_read = true;
     p->lost = p->needs_health_check = true;
     bool never_started = s->process && s->startup == 0 && !p->confirming;
-    if (!never_started && !s->disturbed && x->kind != SENT_BARE) {
+    bool closed_by_us = s->stopping && !x->transmitted;
+    if (!never_started && !closed_by_us && !s->disturbed && x->kind != SENT_BARE) {
         suspect(p, x);
     }
 }

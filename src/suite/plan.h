@@ -82,6 +82,7 @@ struct run {
     bool guarded;     // a request without credentials gets 401 or 403
     session *spare;   // showed that two legacy sessions can be open at once
     const char *gap;  // why a run that reached its end has not tested the server
+    size_t server_requests, unasked; // so far; the second counts all that answers nothing
     unsigned refused; // demanded revisions that the server lacks
     watch ticker;
 
