@@ -86,8 +86,10 @@ static void take_endpoint(exchange *x, slice data) {
 
 // What we asked to have replayed was judged when it first came.
 static void keep_replayed(exchange *x, slice data) {
-    enum { MOST_KEPT = 64 };
-    const cJSON *value = x->notifications.count < MOST_KEPT ? json_read(x->memory, data) : NULL;
+    enum { MOST_KEPT = 64, LARGEST_KEPT = 64 << 10 };
+    const cJSON *value = x->notifications.count < MOST_KEPT && data.len <= LARGEST_KEPT
+                             ? json_read(x->memory, data)
+                             : NULL;
     transcript_add(x->session, x, ENTRY_RECEIVED, data);
     if (value) {
         LIST_ADD(x->memory, x->notifications, value);
@@ -95,7 +97,7 @@ static void keep_replayed(exchange *x, slice data) {
 }
 
 static void take_event(exchange *x, const sse_event *event, unsigned framing) {
-    enum { LONGEST_ID = 1024, IDS_KEPT = 10000 };
+    enum { LONGEST_URL = 8192, LONGEST_ID = 1024, IDS_KEPT = 10000 };
     session *s = x->session;
     if (s->client->watcher.event) {
         s->client->watcher.event(s->client->watcher.context, x, event);
@@ -108,7 +110,7 @@ static void take_event(exchange *x, const sse_event *event, unsigned framing) {
     x->retry_ms = event->retry >= 0 ? event->retry : x->retry_ms;
     bool named = event->type.len && !slice_is(event->type, "message");
     if (x == s->stream && slice_is(event->type, "endpoint") && !s->post_url && !s->failure) {
-        take_endpoint(x, event->data);
+        take_endpoint(x, slice_part(event->data, 0, LONGEST_URL));
     } else if (x == s->stream && !s->post_url && !slice_contains(event->data, "\"jsonrpc\"")) {
         transcript_add(s, x, ENTRY_RECEIVED, event->data); // it stands where the endpoint belongs
     } else if (x->resumed && x->kind == SENT_BARE) {
