@@ -11,6 +11,9 @@
     MODERN HTTP "--allow-origin https://app.example " CHECK "--origin https://app.example"
 #define SOAK MODERN HTTP "--keep-alive 100 " CHECK "--soak 1"
 #define PROXIED HEADER("", "Via", "1.1 gateway")
+#define LATE_PROGRESS(step)                                                                        \
+    BEFORE("add result >/params/_meta/progressToken",                                              \
+           NOTICE("progress", "{'progressToken':" TOKEN ",'progress':" step "}"))
 #define BAD_INPUT "parse|envelope|batch|empty-batch"
 
 enum { SMALL_HEAD = 8192, FEW_HEADERS = 64 };
@@ -74,6 +77,8 @@ const fault advice_faults[] = {
           DEFINE("/tools/=route/inputSchema/properties/zone/type", "['string','null']")),
     FAULT("advice.gateway.buffering", NOTE, MODERN HTTP, PROXIED,
           REWRITE(AT_FRAME, "subscriptions/listen", NULL, "")),
+    FAULT("advice.gateway.buffering/progress", NOTE, LEGACY HTTP, PROXIED, DELAY("add", 400),
+          LATE_PROGRESS("1"), LATE_PROGRESS("2")),
     FAULT("advice.gateway.headers", NOTE, DUAL HTTP, PROXIED,
           DO(AT_HTTP, "", fault_edit, "/mcp-method", NULL)),
     FAULT("advice.gateway.encoded-name", NOTE, MODERN HTTP ALSO("http.header.name-base64"), PROXIED,
