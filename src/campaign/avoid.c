@@ -8,10 +8,10 @@ account *avoid_account(worker *self, const move *one) {
     slice place = slice_of(move_place(self->pool->era, one));
     account *found = table_get(&self->accounts, place);
     if (!found) {
-        found = ARENA_NEW(self->memory, account);
+        found = arena_alloc(self->memory, 2 * sizeof(account));
         table_put(&self->accounts, self->memory, place, found);
     }
-    return found;
+    return found + (one->standing != STANDING_VALID);
 }
 
 static bool spares_the_harmless(const worker *self, const traits *avoided) {

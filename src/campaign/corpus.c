@@ -79,7 +79,8 @@ static bool is_new(corpus *pool, uint64_t feature) {
 static bool shows_news(corpus *pool, arena *scratch, const move *one, const exchange *x) {
     uint64_t place = slice_hash(slice_of(move_place(pool->era, one)));
     bool news = is_new(pool, hash_mix(place + one->borrowings.count, behaviour_of(x)));
-    traits accepted = exchange_succeeded(x) ? traits_of_arguments(scratch, one) : (traits){0};
+    traits accepted =
+        exchange_succeeded(x) ? traits_of_arguments(scratch, pool->era, one) : (traits){0};
     for (size_t i = 0; i < accepted.count; i++) {
         news |= is_new(pool, hash_mix(place, accepted.items[i]));
     }

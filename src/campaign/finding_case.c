@@ -36,8 +36,7 @@ const char *finding_printable(arena *memory, const secrets *known, slice text,
     return buffer_finish(&out, memory).data;
 }
 
-uint64_t finding_signature(const symptom *seen) {
-    enum { WORDS = 4 };
+uint64_t finding_signature(const symptom *seen, size_t words) {
     slice line = {0};
     for (slice rest = slice_trim(seen->last_words); rest.len;) {
         line = slice_next(&rest, '\n');
@@ -46,7 +45,7 @@ uint64_t finding_signature(const symptom *seen) {
     // What is quoted is likely to be the input.
     line = slice_next(&line, '"');
     line = slice_next(&line, '\'');
-    for (size_t count = 0; line.len && count < WORDS;) {
+    for (size_t count = 0; line.len && count < words;) {
         slice word = next_word(&line);
         if (word_is_lasting(word)) {
             hash = hash_mix(hash, slice_hash(word));
@@ -68,10 +67,15 @@ static const char *rule_of(const script *moves, const symptom *seen) {
                                           : ROBUSTNESS;
 }
 
-static const move *culprit_of(const script *moves, const symptom *seen) {
-    return seen->culprit < moves->count ? &moves->items[seen->culprit]
-           : moves->count               ? &moves->items[moves->count - 1]
-                                        : NULL;
+const move *culprit_of(const script *moves, const symptom *seen) {
+    if (seen->culprit < moves->count) {
+        return &moves->items[seen->culprit];
+    }
+    const move *last = moves->count ? &moves->items[moves->count - 1] : NULL;
+    for (size_t i = 0; i < moves->count; i++) {
+        last = moves->items[i].standing != STANDING_VALID ? &moves->items[i] : last;
+    }
+    return last;
 }
 
 static bool is_large(arena *memory, const move *one) {
@@ -80,7 +84,7 @@ static bool is_large(arena *memory, const move *one) {
 }
 
 static const char *subject_of(arena *memory, const session *era, const move *one) {
-    const char *method = method_known(move_method(one));
+    const char *method = body_is_enveloped(one->body) ? method_known(move_method(one)) : NULL;
     const char *place = move_place(era, one);
     const char *subject =
         method && place != method ? arena_format(memory, "%s %.60s", method, place) : place;
@@ -118,18 +122,17 @@ static const char *title_of(arena *memory, const session *era, const script *mov
 static uint64_t identity_of(arena *memory, const session *era, const script *moves,
                             const symptom *seen) {
     const move *one = culprit_of(moves, seen);
-    uint64_t hash = hash_mix(seen->kind, seen->kind == SYMPTOM_CRASH ? finding_signature(seen) : 0);
-    if (seen->kind == SYMPTOM_RULE || !one || is_large(memory, one)) {
+    // A server that dies of one broken message dies of many, each time with other words.
+    bool broken = one && one->kind == MOVE_MESSAGE && !body_is_enveloped(one->body);
+    uint64_t hash = seen->kind != SYMPTOM_CRASH
+                        ? seen->kind
+                        : finding_signature(seen, broken ? 1 : SIGNATURE_WORDS);
+    if (seen->kind == SYMPTOM_RULE || !one || broken || is_large(memory, one)) {
         return hash;
     }
-    if (one->headers.count && one->body) {
+    if (one->headers.count) {
         return hash_mix(
             hash, slice_hash(slice_of(arena_lower(memory, slice_of(one->headers.items[0].name)))));
-    }
-    // A server that dies of one invalid request dies of many.
-    if (one->standing != STANDING_VALID && !move_tool(era, one) &&
-        !method_known(move_method(one))) {
-        return hash;
     }
     listed *tool = move_tool(era, one);
     const cJSON *declared =

@@ -132,7 +132,7 @@ void mutate_bytes(const mutator *m, move *one) {
         one->pieces = 2 + rng_below(m->dice, 2);
         return;
     }
-    if (id_is_plain(json_get(one->body, "id"))) {
+    if (json_get(one->body, "id")) { // an unusual one might be a valid request's too
         json_set(m->memory, one->body, "id",
                  json_build(m->memory, "%z", FIRST_PLAIN_ID + rng_below(m->dice, 100)));
     }

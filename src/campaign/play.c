@@ -32,11 +32,19 @@ static void keep_to_rate(const player *p) {
     }
 }
 
+// A server may well take 1, 1.0, 1.5 and "1" for one id.
+static slice likeness(arena *memory, const cJSON *id) {
+    return slice_of(cJSON_IsNumber(id) ? arena_format(memory, "%.0f", trunc(id->valuedouble) + 0.0)
+                                       : id->valuestring);
+}
+
 // Ids and progress tokens must not repeat, so an unusual one is used once in a script.
 static void make_unique(player *p, table *in_use, cJSON *id) {
     arena *memory = p->show->memory;
-    if (id_is_plain(id) ||
-        (id && id->valuestring && table_put(in_use, memory, slice_of(id->valuestring), id))) {
+    if (!id || !id->valuestring) {
+        return;
+    }
+    if (id_is_plain(id) || table_put(in_use, memory, likeness(memory, id), id)) {
         value_replace(id, json_build(memory, "%z", ++p->client->next_id));
     }
 }

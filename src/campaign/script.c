@@ -99,25 +99,29 @@ listed *move_tool(const session *era, const move *one) {
                                                    : NULL;
 }
 
-const char *move_place(const session *era, const move *one) {
+listed *move_target(const session *era, const move *one) {
     enum { PROMPTS_TOLD_APART = 64 };
+    const listing *prompts = &era->survey->lists[LIST_PROMPTS];
+    size_t count = text_is(move_method(one), "prompts/get") ? prompts->entries.count : 0;
+    for (size_t i = 0; i < count && i < PROMPTS_TOLD_APART; i++) {
+        if (text_is(prompts->entries.items[i]->key, named_target(one))) {
+            return prompts->entries.items[i];
+        }
+    }
+    return move_tool(era, one);
+}
+
+const char *move_place(const session *era, const move *one) {
     if (!one->body) {
         return one->kind == MOVE_MESSAGE  ? "raw bytes"
                : one->kind == MOVE_BARE   ? one->http_method
                : one->kind == MOVE_CANCEL ? "a cancellation"
                                           : "a disconnect";
     }
-    const listed *tool = move_tool(era, one);
-    if (tool) {
-        return tool->key;
+    if (!body_is_enveloped(one->body)) {
+        return "a malformed message";
     }
-    const char *method = method_known(move_method(one));
-    const listing *prompts = &era->survey->lists[LIST_PROMPTS];
-    size_t count = text_is(method, "prompts/get") ? prompts->entries.count : 0;
-    for (size_t i = 0; i < count && i < PROMPTS_TOLD_APART; i++) {
-        if (text_is(prompts->entries.items[i]->key, named_target(one))) {
-            return prompts->entries.items[i]->key;
-        }
-    }
-    return method ? method : "an odd message";
+    const listed *named = move_target(era, one);
+    const char *place = named ? named->key : method_known(move_method(one));
+    return place ? place : "an unknown method";
 }

@@ -62,11 +62,15 @@ move *script_last_message(const script *moves);
 const char *move_method(const move *one);
 // The listed tool that it calls, or NULL.
 listed *move_tool(const session *era, const move *one);
+// The same, or the listed prompt that it gets.
+listed *move_target(const session *era, const move *one);
 // The code that it aims at: a tool, a prompt, a method, or a kind of odd input. Few and lasting.
 const char *move_place(const session *era, const move *one);
 
 // standing.c
 
+// Whether it is a JSON-RPC request or notification.
+bool body_is_enveloped(const cJSON *body);
 // Whether the body alone is valid.
 bool body_is_valid(const session *era, const cJSON *body);
 // The name of a core method as a lasting string, or NULL.

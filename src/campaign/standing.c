@@ -211,11 +211,18 @@ static bool meta_is_valid(const session *era, const cJSON *meta) {
                                {META_LOG_LEVEL, is_level, false}, {"progressToken", is_id, false}));
 }
 
+bool body_is_enveloped(const cJSON *body) {
+    const cJSON *id = json_get(body, "id");
+    const cJSON *params = json_get(body, "params");
+    return text_is(json_get_text(body, "jsonrpc"), "2.0") && json_get_text(body, "method") &&
+           (!id || is_id(id)) && (!params || is_object(params));
+}
+
 bool body_is_valid(const session *era, const cJSON *body) {
     size_t index = method_index(json_get_text(body, "method"));
     const cJSON *params = json_get(body, "params");
     return index < COUNT(methods) && (methods[index].revisions & REVISION_BIT(era->revision)) &&
-           text_is(json_get_text(body, "jsonrpc"), "2.0") &&
+           body_is_enveloped(body) &&
            has_members(body, MEMBERS({"jsonrpc", is_text, true}, {"id", is_id, true},
                                      {"method", is_text, true}, {"params", is_object, false})) &&
            has_members(params ? params : &(cJSON){.type = cJSON_Object}, methods[index].params) &&

@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     arena *memory;
     traits found;
-    bool coarse; // nothing that depends on an exact value
+    const listed *declaring; // if set: only the members that it names, and no exact values
 } collector;
 
 uint64_t hash_mix(uint64_t hash, uint64_t more) {
@@ -58,11 +58,16 @@ static void add_kinds(collector *c, uint64_t path, unsigned kinds) {
     for (kind which = EMPTY; kinds >> which; which++) {
         if (kinds & 1U << which) {
             add(c, path, which, 0);
-            if (!c->coarse) {
+            if (!c->declaring) {
                 add(c, 0, which, 0);
             }
         }
     }
+}
+
+static bool is_wanted(const collector *c, const cJSON *member) {
+    return !c->declaring || !member->string ||
+           slice_contains(c->declaring->text, arena_format(c->memory, "\"%s\"", member->string));
 }
 
 static void add_value(collector *c, uint64_t path, const cJSON *value, size_t depth) {
@@ -74,10 +79,12 @@ static void add_value(collector *c, uint64_t path, const cJSON *value, size_t de
         }
         uint64_t name = slice_hash(slice_of(child->string));
         names += name;
-        add_value(c, hash_mix(path, name), child, depth + 1);
+        if (is_wanted(c, child)) {
+            add_value(c, hash_mix(path, name), child, depth + 1);
+        }
     }
     add(c, path, TYPE, (uint64_t)value->type);
-    if (!c->coarse && !id_is_plain(value)) {
+    if (!c->declaring && !id_is_plain(value)) {
         add(c, path, EXACT, value->valuestring ? slice_hash(slice_of(value->valuestring)) : names);
     }
     add_kinds(c, path,
@@ -92,10 +99,10 @@ static const cJSON *arguments_of(const move *one) {
     return json_get(json_get(one->body, "params"), "arguments");
 }
 
-traits traits_of_arguments(arena *memory, const move *one) {
-    collector c = {.memory = memory, .coarse = true};
-    if (arguments_of(one)) {
-        add_value(&c, 1, arguments_of(one), DEEPEST - 3);
+traits traits_of_arguments(arena *memory, const session *era, const move *one) {
+    collector c = {.memory = memory, .declaring = move_target(era, one)};
+    if (c.declaring && arguments_of(one)) {
+        add_value(&c, 1, arguments_of(one), DEEPEST - 2);
     }
     return c.found;
 }

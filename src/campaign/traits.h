@@ -8,8 +8,8 @@
 typedef LIST(uint64_t) traits;
 
 uint64_t hash_mix(uint64_t hash, uint64_t more);
-// The kinds of value that each argument of the move holds.
-traits traits_of_arguments(arena *memory, const move *one);
+// The kinds of value that each declared argument of the move holds.
+traits traits_of_arguments(arena *memory, const session *era, const move *one);
 // Sorted, without repeats.
 traits traits_of(arena *memory, const session *era, const script *moves);
 bool traits_within(const traits *part, const traits *whole);

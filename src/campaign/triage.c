@@ -28,7 +28,8 @@ static bool is_wait(symptom_kind kind) {
 static bool matches(const inquiry *q, const symptom *other) {
     return other->kind == q->seen.kind && other->rule == q->seen.rule &&
            (!q->exact || other->kind != SYMPTOM_CRASH ||
-            finding_signature(other) == finding_signature(&q->seen));
+            finding_signature(other, SIGNATURE_WORDS) ==
+                finding_signature(&q->seen, SIGNATURE_WORDS));
 }
 
 static bool shows_on(inquiry *q, const script *moves, bool fresh) {
@@ -137,8 +138,9 @@ static bool holds_large_number(const cJSON *value) {
 
 // A tool that never returned, or that was given much to do while the server went on serving.
 static bool may_be_slow(const inquiry *q, const move *one) {
+    move as_valid = {.body = one->body};
     return move_tool(q->worker->pool->era, one) &&
-           (avoid_is_slow_call(q->worker, one) || !avoid_account(q->worker, one)->answered ||
+           (avoid_is_slow_call(q->worker, one) || !avoid_account(q->worker, &as_valid)->answered ||
             (q->seen.kind == SYMPTOM_SILENCE &&
              holds_large_number(json_at(one->body, "/params/arguments"))));
 }
@@ -148,8 +150,10 @@ static bool excuses(const inquiry *q, const move *one) {
     if (q->seen.kind == SYMPTOM_RULE) {
         return !oracle_rule_survives(q->seen.rule, one);
     }
+    const cJSON *id = json_get(one->body, "id");
     bool may_cancel =
         one->shares_id || one->standing == STANDING_OFF_ERA ||
+        (one->standing != STANDING_VALID && id && !id_is_plain(id)) ||
         slice_contains(one->body ? slice_of(json_print(q->memory, one->body)) : one->raw,
                        "cancelled");
     return (is_wait(q->seen.kind) && may_be_slow(q, one)) ||
@@ -243,7 +247,7 @@ void triage(worker *self, const performance *show, const symptom *seen) {
     } else if (reproduce(&q, show, &moves)) {
         bool news = pursue(&q, &moves);
         if (!news && moves.count && seen->kind <= SYMPTOM_SILENCE) {
-            avoid_account(self, &moves.items[moves.count - 1])->debt += client_now(owner) - start;
+            avoid_account(self, culprit_of(&moves, &q.seen))->debt += client_now(owner) - start;
         }
     } else if (seen->kind == SYMPTOM_CRASH && self->tally->suspects++ < MOST_FINDINGS) {
         moves = recent_moves(&q, 1, seen->played);

@@ -27,7 +27,7 @@ typedef struct {
     pid_t processes[MOST_WORKERS]; // of all but the first
 } crew;
 
-// What is known of a place.
+// What is known of the valid, or else the invalid, moves to a place.
 typedef struct {
     double debt; // seconds lost to it
     bool answered;
@@ -112,12 +112,15 @@ typedef struct {
     const char *name; // of its file; the same for the same bug
 } description;
 
+// The move that showed the symptom, or else the last invalid one, or else the last; NULL for none.
+const move *culprit_of(const script *moves, const symptom *seen);
 description finding_describe(const worker *self, arena *memory, const script *moves,
                              const symptom *seen);
 void finding_write(buffer *out, const worker *self, const script *moves, const symptom *seen,
                    double linger);
-// Tells crashes apart, by how the process ended and by its last words.
-uint64_t finding_signature(const symptom *seen);
+// Tells crashes apart, by how the process ended and by the first `words` of its last line.
+uint64_t finding_signature(const symptom *seen, size_t words);
+enum { SIGNATURE_WORDS = 4 };
 // Others' text without secrets and control characters; its lines are joined by `line_break`.
 const char *finding_printable(arena *memory, const secrets *known, slice text,
                               const char *line_break);

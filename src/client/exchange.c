@@ -175,7 +175,7 @@ void exchange_cancel(exchange *x) {
                      (transcript_entry){ENTRY_SENT, sent->sent_at,
                                         arena_copy(x->memory, sent->bytes), sent->bytes.len});
         }
-        exchange_release(exchange_wait(sent));
+        exchange_release(sent->http_method ? exchange_wait(sent) : sent);
     }
 }
 

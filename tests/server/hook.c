@@ -76,11 +76,14 @@ static void describe_setup(arena *memory, cJSON *entry, slice setup) {
     }
 }
 
-cJSON *faults_describe(arena *memory) {
+cJSON *faults_describe(arena *memory, bool planted) {
     cJSON *all = json_new(memory, cJSON_Array);
     for (size_t i = 0; i < COUNT(tables); i++) {
         for (const fault *each = tables[i]; each->name; each++) {
             slice name = slice_of(each->name);
+            if (slice_starts(name, PLANTED) != planted) {
+                continue;
+            }
             const char *rule = each->rule ? each->rule : arena_text(memory, slice_next(&name, '/'));
             cJSON *entry = json_build(memory,
                                       "{'name':%s,'rule':%s,'verdict':%s,'server':[],'check':[],"

@@ -42,6 +42,8 @@ bool server_duty(server *host, const char *label, buffer *made);
 
 // False if there is no such fault.
 bool faults_enable(server *host, const char *name);
-cJSON *faults_describe(arena *memory);
+// The bugs that are planted for the fuzzer, or else all other faults.
+cJSON *faults_describe(arena *memory, bool planted);
+#define PLANTED "planted/"
 
 #endif

@@ -24,7 +24,8 @@ static const char usage[] =
     "  --keep-alive MS        send comments on open streams\n"
     "  --record FILE          append the name of each tool that runs\n"
     "  --fault NAME           misbehave (repeatable)\n"
-    "  --list-faults          print the faults as JSON\n";
+    "  --list-faults          print the faults as JSON\n"
+    "  --list-planted         the same for the bugs that are planted for the fuzzer\n";
 
 static const struct option flags[] = {
     {"http", required_argument, NULL, 'p'},
@@ -40,6 +41,7 @@ static const struct option flags[] = {
     {"record", required_argument, NULL, 'R'},
     {"fault", required_argument, NULL, 'f'},
     {"list-faults", no_argument, NULL, 'l'},
+    {"list-planted", no_argument, NULL, 'L'},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -86,9 +88,9 @@ static bool take_option(server *host, int flag, const char *value) {
     }
 }
 
-static int print_faults(arena *memory) {
+static int print_faults(arena *memory, bool planted) {
     buffer text = {0};
-    json_write_indented(&text, faults_describe(memory));
+    json_write_indented(&text, faults_describe(memory, planted));
     puts(buffer_finish(&text, memory).data);
     return EXIT_SUCCESS;
 }
@@ -97,8 +99,8 @@ static int read_options(server *host, int argc, char **argv) {
     options *chosen = &host->options;
     chosen->newest_legacy = REVISION_NEWEST_LEGACY;
     for (int flag, index = 0; (flag = getopt_long(argc, argv, "", flags, &index)) != -1;) {
-        if (flag == 'l') {
-            return print_faults(host->memory);
+        if (flag == 'l' || flag == 'L') {
+            return print_faults(host->memory, flag == 'L');
         }
         if (flag == 'h' || flag == '?') {
             fputs(usage, flag == 'h' ? stdout : stderr);

@@ -1,0 +1,60 @@
+"""A small legacy stdio server for the tests of `fuzz`. Its arguments name its habits."""
+
+import json
+import os
+import sys
+import time
+
+HABITS = sys.argv[1:]
+
+
+def tool(name, properties, **hints):
+    schema = {"type": "object", "properties": properties}
+    return {"name": name, "inputSchema": schema, "annotations": hints}
+
+
+TOOLS = [
+    tool("echo", {"text": {"type": "string"}}, readOnlyHint=True),
+    tool("search_web", {}, readOnlyHint=True, openWorldHint=True),
+]
+if "sleeps" in HABITS:
+    TOOLS.append(tool("nap", {"seconds": {"type": "integer"}}, readOnlyHint=True))
+
+
+def call(name, arguments):
+    if name == "search_web":
+        sys.exit("the open-world tool ran")
+    if name == "nap" and arguments.get("seconds"):
+        time.sleep(30)
+    if "leaks" in HABITS and arguments.get("text") == "":
+        sys.exit(f"\x1b[31mbad token {os.environ['API_TOKEN']}\ncase injected")
+    text = f"{arguments.get('text')!a} {os.environ.get('API_TOKEN')}"
+    return {"content": [{"type": "text", "text": text}]}
+
+
+def serve(request):
+    method, params = request["method"], request.get("params", {})
+    if method == "initialize":
+        return {
+            "protocolVersion": "2025-11-25",
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "small", "version": "1"},
+        }
+    if method == "tools/call":
+        return call(params["name"], params.get("arguments", {}))
+    return {"ping": {}, "tools/list": {"tools": TOOLS}}[method]
+
+
+for line in sys.stdin.buffer:
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        if "fragile" in HABITS:
+            sys.exit("unreadable input")
+        continue
+    if isinstance(message, dict) and type(message.get("id")) in (int, str):
+        try:
+            reply = {"result": serve(message)}
+        except (KeyError, TypeError, AttributeError, RecursionError):
+            reply = {"error": {"code": -32601, "message": "Cannot serve this"}}
+        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **reply}), flush=True)
