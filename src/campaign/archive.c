@@ -23,13 +23,15 @@ static const char *make_folder(arena *memory, const char *path) {
                : arena_format(memory, "cannot write in %s: %s", path, strerror(errno));
 }
 
-const char *archive_open(arena *memory, const campaign_options *options, case_list *cases) {
+const char *archive_open(arena *memory, const campaign_options *options, seed_cases *cases) {
     static const char *const folders[] = {"findings", "corpus"};
     const char *error = NULL;
     for (size_t i = 0; i < COUNT(folders) && !error; i++) {
         const char *folder = arena_format(memory, "%s/%s", options->out, folders[i]);
         error = make_folder(memory, folder);
-        error = error ? error : cases_load_any(memory, options->rules, folder, cases);
+        error = error ? error
+                      : cases_load_any(memory, options->rules, folder,
+                                       i ? &cases->others : &cases->findings);
     }
     return error;
 }
@@ -70,12 +72,13 @@ const char *archive_draft(worker *self, arena *memory, const char *folder, const
     return path;
 }
 
-// The first record of all workers that has the name.
-static const finding_record *first_named(const crew *all, const char *name) {
+// The first record of all workers that has the name, or the last words unless they are 0.
+static const finding_record *first_like(const crew *all, const char *name, uint64_t last_words) {
     for (size_t i = 0; i < all->count; i++) {
         for (size_t k = 0; k < all->tallies[i].finding_count; k++) {
-            if (text_is(all->tallies[i].findings[k].name, name)) {
-                return &all->tallies[i].findings[k];
+            const finding_record *each = &all->tallies[i].findings[k];
+            if (text_is(each->name, name) || (last_words && each->last_words == last_words)) {
+                return each;
             }
         }
     }
@@ -86,7 +89,12 @@ bool archive_finding(worker *self, const script *moves, const symptom *seen, dou
     const campaign_options *options = self->options;
     arena *memory = arena_new();
     description what = finding_describe(self, memory, moves, seen);
-    bool news = !first_named(self->crew, what.name) && self->tally->finding_count < MOST_FINDINGS;
+    uint64_t words = seen->kind == SYMPTOM_CRASH && slice_trim(seen->last_words).len
+                         ? finding_signature(seen, SIGNATURE_WORDS)
+                         : 0;
+    // Invalid input that reaches a known crash tells nothing new.
+    bool news = !first_like(self->crew, what.name, what.robustness ? words : 0) &&
+                self->tally->finding_count < MOST_FINDINGS;
     if (news) {
         buffer text = {0};
         const char *path = arena_format(memory, "%s/findings/%s", options->out, what.name);
@@ -96,6 +104,7 @@ bool archive_finding(worker *self, const script *moves, const symptom *seen, dou
         snprintf(record->name, sizeof record->name, "%s", what.name);
         snprintf(record->rule, sizeof record->rule, "%s", what.rule);
         snprintf(record->title, sizeof record->title, "%s", what.title);
+        record->last_words = words;
         if (++self->tally->finding_count == MOST_FINDINGS) {
             loop_halt(self->stage.client->events, "it has reached its limit of %d findings",
                       MOST_FINDINGS);
@@ -111,7 +120,7 @@ static cJSON *distinct_findings(arena *memory, const crew *all) {
     for (size_t i = 0; i < all->count; i++) {
         for (size_t k = 0; k < all->tallies[i].finding_count; k++) {
             const finding_record *each = &all->tallies[i].findings[k];
-            if (first_named(all, each->name) == each) {
+            if (first_like(all, each->name, 0) == each) {
                 json_append(list, NULL,
                             json_build(memory, "{'file':%s,'rule':%s,'title':%s}",
                                        arena_format(memory, "findings/%s", each->name), each->rule,

@@ -45,7 +45,7 @@ static void await_others(void *context) {
     }
 }
 
-static worker worker_for(arena *memory, const campaign_options *options, const case_list *cases,
+static worker worker_for(arena *memory, const campaign_options *options, const seed_cases *cases,
                          crew *all, size_t index) {
     return (worker){.memory = memory,
                     .options = options,
@@ -86,12 +86,12 @@ static campaign_result conclude(const worker *first) {
 }
 
 campaign_result campaign_run(arena *memory, const campaign_options *options) {
-    case_list cases = {0};
+    seed_cases cases = {0};
     const char *error = archive_open(memory, options, &cases);
     if (error) {
         return (campaign_result){.status = EXIT_USAGE, .problem = error};
     }
-    cases_load_built_in(memory, options->rules, &cases);
+    cases_load_built_in(memory, options->rules, &cases.others);
     crew all = {.count = worker_count(options)};
     size_t size = all.count * sizeof(tally);
     all.tallies = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -64,9 +64,19 @@ static const entry *any_of(const entry_list *entries, rng *dice) {
 
 const entry *corpus_pick(const corpus *pool, rng *dice, bool valid) {
     const shelf *from = pool->shelves.items[rng_below(dice, pool->shelves.count)];
+    // A place with more behaviours gets more turns.
+    const shelf *rival = pool->shelves.items[rng_below(dice, pool->shelves.count)];
+    from = rival->entries[0].count > from->entries[0].count && one_in(dice, 2) ? rival : from;
     bool other = !valid && (!from->entries[0].count || one_in(dice, 3));
     const entry_list *row = &from->entries[other];
     return any_of(row->count && !one_in(dice, 3) ? row : &pool->calls, dice);
+}
+
+const move *corpus_neighbour(const corpus *pool, rng *dice, const move *one) {
+    const shelf *same = table_get(&pool->by_place, slice_of(move_place(pool->era, one)));
+    return same && same->entries[0].count
+               ? script_last_message(&any_of(&same->entries[0], dice)->moves)
+               : NULL;
 }
 
 static bool is_new(corpus *pool, uint64_t feature) {

@@ -37,11 +37,14 @@ const entry *corpus_seed(corpus *pool, script moves);
 void corpus_add_word(corpus *pool, slice word);
 // An entry to mutate; a valid one if `valid`.
 const entry *corpus_pick(const corpus *pool, rng *dice, bool valid);
+// The last message of a valid entry for the same place as `one`, or NULL.
+const move *corpus_neighbour(const corpus *pool, rng *dice, const move *one);
 // Keeps `input` if its exchanges, one for each move or NULL, show something new. Returns the entry.
 const entry *corpus_learn(corpus *pool, arena *scratch, const script *input, exchange *const *sent);
 
-// seeds.c: requests for everything that the server lists, and the cases that apply.
-void corpus_sow(corpus *pool, const cJSON *config, const case_list *cases, rng *dice);
+// seeds.c: requests for everything that the server lists; the cases that apply to it.
+void corpus_sow(corpus *pool, const cJSON *config, rng *dice);
+void corpus_sow_cases(corpus *pool, const cJSON *config, const case_list *cases);
 
 // behaviour.c: a hash of the shape of what came back, without what it echoes.
 uint64_t behaviour_of(const exchange *x);

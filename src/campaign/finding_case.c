@@ -36,11 +36,21 @@ const char *finding_printable(arena *memory, const secrets *known, slice text,
     return buffer_finish(&out, memory).data;
 }
 
-uint64_t finding_signature(const symptom *seen, size_t words) {
+// A trace or a runtime's version may follow the line that says what went wrong.
+static slice last_complaint(slice text) {
     slice line = {0};
-    for (slice rest = slice_trim(seen->last_words); rest.len;) {
+    slice complaint = {0};
+    for (slice rest = slice_trim(text); rest.len;) {
         line = slice_next(&rest, '\n');
+        bool complains = slice_contains(line, "Error: ") || slice_contains(line, "Exception: ") ||
+                         slice_starts(line, "panic: ") || slice_contains(line, " panicked at ");
+        complaint = complains ? line : complaint;
     }
+    return complaint.len ? complaint : line;
+}
+
+uint64_t finding_signature(const symptom *seen, size_t words) {
+    slice line = last_complaint(seen->last_words);
     uint64_t hash = slice_hash(slice_of(seen->detail));
     // What is quoted is likely to be the input.
     line = slice_next(&line, '"');
@@ -151,12 +161,12 @@ description finding_describe(const worker *self, arena *memory, const script *mo
     const char *rule = rule_of(moves, seen);
     uint64_t identity = hash_mix(identity_of(memory, era, moves, seen), slice_hash(slice_of(rule)));
     const char *kind = seen->rule ? seen->rule : kinds[seen->kind];
-    return (description){rule,
-                         finding_printable(memory, self->options->secrets,
-                                           slice_of(title_of(memory, era, moves, seen)), " "),
+    bool robustness = text_is(rule, ROBUSTNESS);
+    slice title = slice_of(title_of(memory, era, moves, seen));
+    return (description){rule, finding_printable(memory, self->options->secrets, title, " "),
                          arena_format(memory, "%s%s-%08" PRIx32 ".case",
-                                      text_is(rule, ROBUSTNESS) ? "robustness-" : "", kind,
-                                      (uint32_t)identity)};
+                                      robustness ? "robustness-" : "", kind, (uint32_t)identity),
+                         robustness};
 }
 
 static void write_verdict(buffer *out, const session *era, const script *moves, const symptom *seen,

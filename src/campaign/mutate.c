@@ -12,9 +12,11 @@ static void mutate_validly(const mutator *m, move *one) {
     size_t choice = rng_below(m->dice, 16);
     if (choice == 0) {
         mutate_envelope(m, one);
-    } else if (choice == 1) {
-        mutate_meta(m, one);
-    } else if (choice < 13 && json_get(json_get(one->body, "params"), "arguments")) {
+    } else if (choice < 3) {
+        for (size_t count = choice; count; count--) {
+            mutate_meta(m, one);
+        }
+    } else if (choice < 14 && json_get(json_get(one->body, "params"), "arguments")) {
         mutate_arguments(m, one);
     } else {
         mutate_params(m, one);

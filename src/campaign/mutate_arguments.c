@@ -42,10 +42,11 @@ static bool is_harmless(const cJSON *value) {
 static const cJSON *suggested(const guide *g, const cJSON *schema) {
     const cJSON *value = any_item(g, json_get(schema, "enum"));
     value = value ? value : json_get(schema, "const");
-    if (!value && one_in(g->m->dice, 6)) {
-        value = any_item(g, json_get(schema, "examples"));
-        value = value ? value : json_get(schema, "default");
+    if (value || !one_in(g->m->dice, 6)) {
+        return value;
     }
+    value = any_item(g, json_get(schema, "examples"));
+    value = value ? value : json_get(schema, "default");
     return is_harmless(value) ? value : NULL;
 }
 
@@ -150,13 +151,42 @@ static cJSON *guided(const guide *g, const cJSON *schema, const cJSON *old, cons
                : json_new(m->memory, one_in(m->dice, 2) ? cJSON_True : cJSON_False);
 }
 
+// A prompt's arguments, as a schema of strings.
+static const cJSON *schema_of(const mutator *m, listed *named) {
+    const cJSON *definition = survey_entry(m->era->survey, named);
+    if (!json_get(definition, "arguments")) {
+        return json_get(definition, "inputSchema");
+    }
+    cJSON *schema = json_build(m->memory, "{'properties':{}}");
+    JSON_EACH (argument, json_get(definition, "arguments")) {
+        if (json_get_text(argument, "name")) {
+            json_append(schema->child, json_get_text(argument, "name"),
+                        json_build(m->memory, "{'type':'string'}"));
+        }
+    }
+    return schema;
+}
+
+// Two values that were each of interest, together.
+static void cross_over(const guide *g, const move *one, cJSON *arguments) {
+    const move *other = corpus_neighbour(g->m->pool, g->m->dice, one);
+    const cJSON *taken = other ? any_item(g, json_at(other->body, "/params/arguments")) : NULL;
+    if (taken && taken->string) {
+        json_set(g->m->memory, arguments, taken->string, json_copy(g->m->memory, taken));
+    }
+}
+
 void mutate_arguments(const mutator *m, move *one) {
     cJSON *arguments = json_get(json_get(one->body, "params"), "arguments");
-    listed *tool = move_tool(m->era, one);
-    if (!tool || !cJSON_IsObject(arguments) || one_in(m->dice, 8)) {
+    listed *named = move_target(m->era, one);
+    if (!named || !cJSON_IsObject(arguments) || one_in(m->dice, 8)) {
         mutate_tree(m, arguments);
         return;
     }
-    guide g = {m, json_get(survey_entry(m->era->survey, tool), "inputSchema")};
-    change_members(&g, narrowed(&g, g.root), arguments, 0);
+    guide g = {m, schema_of(m, named)};
+    if (json_count(arguments) > 1 && one_in(m->dice, 4)) {
+        cross_over(&g, one, arguments);
+    } else {
+        change_members(&g, narrowed(&g, g.root), arguments, 0);
+    }
 }

@@ -79,7 +79,9 @@ static bool tests_agreement(const stage *self, const move *one, const exchange *
 static bool is_unanswered(const stage *self, const move *one, const exchange *x) {
     bool lost =
         x->outcome == OUTCOME_DROPPED || (x->outcome == OUTCOME_OPEN && !x->seen.acknowledged);
-    return lost && one->standing == STANDING_VALID && !self->off_era && !x->seen.progressed;
+    // Broken input may be read as having any small id, and be taken for the one that was answered.
+    bool confusable = self->session->disturbed && !id_is_plain(x->id);
+    return lost && !confusable && one->standing == STANDING_VALID && !self->off_era && !x->seen.progressed;
 }
 
 void oracle_judge(stage *self, size_t index) {

@@ -17,11 +17,6 @@ double round_patience(const worker *self) {
     return fmin(owner->target->timeout, 1 + 10 * owner->latency);
 }
 
-void round_start_afresh(worker *self, bool new_process) {
-    stage_close(&self->stage, new_process);
-    self->rounds = 0;
-}
-
 static script next_script(worker *self, arena *memory, standing worst) {
     corpus *pool = self->pool;
     for (standing of = STANDING_VALID; of <= worst; of++) {
@@ -155,9 +150,12 @@ static void look_into(worker *self, const performance *show, bool excused) {
             restarted = true;
         }
     }
-    if (restarted) {
-        round_start_afresh(self, true);
+    // Starts are dear, so the session that confirmed a finding goes on unless it is spoilt.
+    if (self->stage.session && restarted &&
+        (self->stage.session->disturbed || self->stage.off_era)) {
+        stage_close(&self->stage, false);
     }
+    self->rounds = restarted ? 0 : self->rounds;
 }
 
 size_t round_play(worker *self, standing worst) {

@@ -190,19 +190,8 @@ static bool read_send(reader *r, const step *send, move *made) {
     made->raw = built.raw;
     made->headers = stdio ? made->headers : built.headers;
     made->pieces = stdio ? built.pieces : 0;
+    made->shares_id = built.invalid && !made->headers.count && body_is_valid(r->era, made->body);
     return made->kind == MOVE_MESSAGE || made->http_method;
-}
-
-static void mark_shared_ids(script *moves) {
-    for (size_t i = 0; i < moves->count; i++) {
-        move *one = &moves->items[i];
-        for (size_t k = 0; k < one->borrowings.count; k++) {
-            move *lender = script_find(moves, i, one->borrowings.items[k].from);
-            if (lender && text_is(one->borrowings.items[k].into, "/id")) {
-                one->shares_id = lender->shares_id = true;
-            }
-        }
-    }
 }
 
 script script_read(arena *memory, session *era, const cJSON *config, const test_case *source) {
@@ -225,6 +214,5 @@ script script_read(arena *memory, session *era, const cJSON *config, const test_
             waits = false;
         }
     }
-    mark_shared_ids(&moves);
     return moves;
 }

@@ -181,16 +181,19 @@ static void sow_protocol(const sower *s) {
     corpus_seed(s->pool, opening);
 }
 
-void corpus_sow(corpus *pool, const cJSON *config, const case_list *cases, rng *dice) {
+void corpus_sow(corpus *pool, const cJSON *config, rng *dice) {
     sower s = {pool, pool->memory, pool->era, config, dice};
     sow_protocol(&s);
     for (list_kind kind = 0; kind < LIST_KINDS; kind++) {
         sow_list(&s, kind);
     }
-    const char *facts = facts_of(s.memory, &(circumstances){.opened = s.era});
+}
+
+void corpus_sow_cases(corpus *pool, const cJSON *config, const case_list *cases) {
+    const char *facts = facts_of(pool->memory, &(circumstances){.opened = pool->era});
     for (size_t i = 0; i < cases->count; i++) {
-        if (!facts_unmet(s.memory, facts, cases->items[i]->when)) {
-            corpus_seed(pool, script_read(s.memory, s.era, config, cases->items[i]));
+        if (!facts_unmet(pool->memory, facts, cases->items[i]->when)) {
+            corpus_seed(pool, script_read(pool->memory, pool->era, config, cases->items[i]));
         }
     }
 }

@@ -247,7 +247,11 @@ standing move_standing(const session *era, const move *one) {
     if (one->kind != MOVE_MESSAGE) {
         return one->kind == MOVE_BARE ? STANDING_INVALID : STANDING_VALID;
     }
-    if (!one->headers.count && !one->shares_id && body_is_valid(era, one->body)) {
+    bool shares_id = one->shares_id;
+    for (size_t i = 0; i < one->borrowings.count; i++) {
+        shares_id |= !one->borrowings.items[i].source;
+    }
+    if (!one->headers.count && !shares_id && body_is_valid(era, one->body)) {
         return STANDING_VALID;
     }
     return is_off_era(era, one) ? STANDING_OFF_ERA : STANDING_INVALID;

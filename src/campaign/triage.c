@@ -183,7 +183,9 @@ static void shrink_in_stages(inquiry *q, script *moves) {
     if (is_wait(q->seen.kind)) {
         q->patience = fmin(q->patience, brief_patience + 10 * q->worker->stage.client->latency);
     }
-    shrink_steps(&by, moves);
+    if (moves->count > 1 || q->seen.culprit == NO_CULPRIT) {
+        shrink_steps(&by, moves);
+    }
     q->several = moves->count > 1;
     if (!is_wait(q->seen.kind) || !moves->count ||
         !avoid_is_slow_call(q->worker, &moves->items[moves->count - 1])) {

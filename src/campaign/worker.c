@@ -39,16 +39,20 @@ static void spend_session(worker *self, corpus *pool, size_t length) {
     if (loop_halted(self->stage.client->events) && self->stage.session) {
         self->server_stderr = arena_text(self->memory, session_stderr(self->stage.session));
     }
-    round_start_afresh(self, false);
+    stage_close(&self->stage, false);
+    self->rounds = 0;
 }
 
 static void add_era(worker *self, session *opened) {
     if (opened) {
         survey_take(opened, self->memory);
         session_close(opened);
-        LIST_ADD(self->memory, self->pools, corpus_new(self->memory, opened));
-        corpus_sow(self->pools.items[self->pools.count - 1], self->options->config, self->cases,
-                   &self->dice);
+        corpus *pool = corpus_new(self->memory, opened);
+        const cJSON *config = self->options->config;
+        corpus_sow_cases(pool, config, &self->cases->findings);
+        corpus_sow(pool, config, &self->dice);
+        corpus_sow_cases(pool, config, &self->cases->others);
+        LIST_ADD(self->memory, self->pools, pool);
     }
 }
 

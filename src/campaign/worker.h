@@ -12,6 +12,7 @@ enum { MOST_FINDINGS = 100, MOST_WORKERS = 64, ROUNDS_REMEMBERED = 32, LONGEST_L
 
 typedef struct {
     char name[LONGEST_LINE], rule[LONGEST_LINE], title[LONGEST_LINE];
+    uint64_t last_words; // of a crash; else 0
 } finding_record;
 
 // What a worker has done, in memory that all workers share. Only it writes there.
@@ -38,11 +39,16 @@ typedef struct {
     script moves;
 } played_round;
 
+typedef struct {
+    case_list findings; // of earlier campaigns, which are played first
+    case_list others;
+} seed_cases;
+
 typedef struct worker worker;
 struct worker {
     arena *memory;
     const campaign_options *options;
-    const case_list *cases;
+    const seed_cases *cases;
     crew *crew;
     tally *tally;
     size_t runs; // its share
@@ -73,8 +79,6 @@ bool worker_out_of_time(const worker *self, double grace);
 
 // Plays one round of inputs whose standing is at most `worst`. Returns how many moves it had.
 size_t round_play(worker *self, standing worst);
-// Ends the session, and with it the history.
-void round_start_afresh(worker *self, bool new_process);
 // How long the server may be silent before that is looked into.
 double round_patience(const worker *self);
 
@@ -95,7 +99,7 @@ void triage(worker *self, const performance *show, const symptom *seen);
 // archive.c: the files under --out.
 
 // Makes the folders, and adds their corpus and findings to `cases`. Returns NULL, or the cause.
-const char *archive_open(arena *memory, const campaign_options *options, case_list *cases);
+const char *archive_open(arena *memory, const campaign_options *options, seed_cases *cases);
 void archive_entry(worker *self, const script *moves);
 // Saves a finding that is not final, and returns its path.
 const char *archive_draft(worker *self, arena *memory, const char *folder, const script *moves,
@@ -110,6 +114,7 @@ const char *archive_summary(const campaign_options *options, const crew *all, do
 typedef struct {
     const char *rule, *title;
     const char *name; // of its file; the same for the same bug
+    bool robustness;
 } description;
 
 // The move that showed the symptom, or else the last invalid one, or else the last; NULL for none.
@@ -118,7 +123,7 @@ description finding_describe(const worker *self, arena *memory, const script *mo
                              const symptom *seen);
 void finding_write(buffer *out, const worker *self, const script *moves, const symptom *seen,
                    double linger);
-// Tells crashes apart, by how the process ended and by the first `words` of its last line.
+// Tells crashes apart, by how the process ended and by the first `words` of its last complaint.
 uint64_t finding_signature(const symptom *seen, size_t words);
 enum { SIGNATURE_WORDS = 4 };
 // Others' text without secrets and control characters; its lines are joined by `line_break`.

@@ -8,8 +8,7 @@ static const char tool_text[] =
     "{\"name\":\"find\",\"inputSchema\":{\"type\":\"object\",\"required\":[\"site\"],"
     "\"properties\":{"
     "\"site\":{\"type\":\"string\",\"format\":\"uri\"},\"path\":{\"type\":\"string\"},"
-    "\"order\":{\"enum\":[\"new\",\"old\",\"x; "
-    "reboot\"]},\"limit\":{\"type\":\"integer\",\"maximum\":50}}}}";
+    "\"order\":{\"enum\":[\"new\",\"old\",\"any\"]},\"limit\":{\"type\":\"integer\",\"maximum\":50}}}}";
 
 // A server with one tool, to which nothing is connected.
 static session *era_of(channel over, revision speaking) {
@@ -29,7 +28,7 @@ static session *era_of(channel over, revision speaking) {
 
 static corpus *sown(channel over, revision speaking) {
     corpus *pool = corpus_new(scratch, era_of(over, speaking));
-    corpus_sow(pool, NULL, &(case_list){0}, &(rng){1});
+    corpus_sow(pool, NULL, &(rng){1});
     return pool;
 }
 
