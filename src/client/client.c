@@ -74,7 +74,8 @@ static bool knock_over(void *context) {
 
 static knock knock_on_url(client *self, double deadline) {
     knock attempt = {.memory = self->memory, .cause = "no answer"};
-    http_request request = {.method = "OPTIONS", .url = self->url, .new_connection = true};
+    http_request request = {
+        .method = "OPTIONS", .url = self->url, .new_connection = true, .close_after = true};
     http_transfer *transfer = http_start(
         self->http, &request, (http_listener){knock_head, knock_body, knock_end, &attempt});
     loop_wait(self->events, knock_over, &attempt, deadline);

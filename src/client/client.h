@@ -100,6 +100,11 @@ typedef struct {
     session *sessions; // that have not been freed, newest first
     size_t kept_bytes; // of the messages that exchanges hold on to
 
+    // A plain HTTP server may serve one connection at a time, from a listen queue of five. It is
+    // treated so until answers have overtaken each other.
+    bool heard_head, maybe_serial;
+    size_t overtakings;
+
     double paused_until; // by Retry-After
     size_t connections;  // that wait for a response head
     struct {

@@ -92,6 +92,7 @@ struct exchange {
     uint64_t id_hash;
     double clock_start, repeat_at, waited;
     int repeats, replies;
+    bool crowded; // it was sent while a small listen queue could have been full
     bool released, transmitted;
     http_transfer *transfer;
     buffer partial, latest;

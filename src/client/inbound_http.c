@@ -9,7 +9,13 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { MOST_REDIRECTS = 5, MOST_RESUMPTIONS = 100, BODY_KEPT = 2048, DOCUMENT_KEPT = 1 << 20 };
+enum {
+    MOST_RESETS = 3,
+    MOST_REDIRECTS = 5,
+    MOST_RESUMPTIONS = 100,
+    BODY_KEPT = 2048,
+    DOCUMENT_KEPT = 1 << 20
+};
 static const double first_backoff = 0.25;
 
 static void free_connection(exchange *x) {
@@ -27,6 +33,24 @@ static bool is_success(const exchange *x) {
     return x->status >= 200 && x->status < 300;
 }
 
+static void learn_concurrency(const exchange *x, slice head) {
+    enum { CONVINCING = 3 };
+    const session *s = x->session;
+    client *owner = s->client;
+    if (!owner->heard_head) {
+        owner->heard_head = true;
+        owner->maybe_serial = slice_starts(head, "HTTP/1.0") ||
+                              text_starts(exchange_header(x, "Server"), "BaseHTTP/");
+    }
+    for (size_t i = 0; owner->maybe_serial && i < s->exchange_count && s->exchanges[i] != x; i++) {
+        const exchange *earlier = s->exchanges[i];
+        if (earlier->transfer && !earlier->status && !earlier->repeats) {
+            owner->maybe_serial = ++owner->overtakings < CONVINCING;
+            break;
+        }
+    }
+}
+
 void inbound_head(void *context, int status, slice head) {
     exchange *x = context;
     session *s = x->session;
@@ -35,6 +59,7 @@ void inbound_head(void *context, int status, slice head) {
     x->head_at = client_now(s->client);
     transcript_add(s, x, ENTRY_RECEIVED, slice_trim(head));
     x->response_headers = headers_parse(x->memory, head);
+    learn_concurrency(x, head);
     x->streamed = media_type_is(slice_of(exchange_header(x, "Content-Type")), "text/event-stream");
     x->resumed |= x->kind == SENT_BARE && headers_get(&x->headers, "Last-Event-ID");
     const char *id = exchange_header(x, HEADER_SESSION);
@@ -257,6 +282,13 @@ static bool repeat(exchange *x, http_end how) {
                        slice_of("a reused connection closed without an answer"));
         drop_response(x);
         outbound_http_again(x);
+        return true;
+    }
+    if (how == HTTP_RESET && x->crowded && x->repeats < MOST_RESETS) {
+        // The kernel does this when the listen queue of a busy server overflows.
+        transcript_add(x->session, x, ENTRY_EVENT, slice_of("one of many connections was reset"));
+        drop_response(x);
+        x->repeat_at = x->clock_start = client_now(x->session->client) + first_backoff;
         return true;
     }
     return ((x->status == 307 || x->status == 308) && follow_redirect(x)) ||

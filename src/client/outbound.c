@@ -139,7 +139,8 @@ static size_t oldest_in_burst(const client *owner) {
 
 static bool has_free_connection(void *context) {
     const client *owner = context;
-    return owner->connections < (owner->target->jobs ? owner->target->jobs : DEFAULT_CONNECTIONS);
+    size_t usual = owner->maybe_serial ? CLIENT_BURST : DEFAULT_CONNECTIONS;
+    return owner->connections < (owner->target->jobs ? owner->target->jobs : usual);
 }
 
 static bool burst_has_room(void *context) {
@@ -152,6 +153,9 @@ static void await_http_turn(client *owner) {
     double patience = client_now(owner) + owner->target->timeout / 2;
     while (!loop_halted(owner->events)) {
         double now = client_now(owner);
+        if (owner->maybe_serial) { // a queue that still moves is waited for
+            patience = fmax(patience, owner->answered_at + owner->target->timeout);
+        }
         double burst_end = owner->burst[oldest_in_burst(owner)].at + burst_seconds;
         if (now < owner->paused_until) {
             loop_wait(owner->events, NULL, NULL, owner->paused_until);
@@ -182,7 +186,7 @@ static void transcribe_head(exchange *x, const http_request *sent) {
 
 void outbound_http(exchange *x, bool new_connection) {
     client *owner = x->session->client;
-    http_request sent = {x->http_method, x->url, x->headers, x->bytes, new_connection};
+    http_request sent = {x->http_method, x->url, x->headers, x->bytes, new_connection, false};
     if (x->resumed && x->kind != SENT_BARE) {
         exchange as_get = {.session = x->session, .memory = x->memory, .kind = SENT_BARE};
         as_get.headers = mirroring_headers(&as_get);
@@ -190,6 +194,7 @@ void outbound_http(exchange *x, bool new_connection) {
         LIST_ADD(x->memory, as_get.headers, (header){"Last-Event-ID", x->last_event_id});
         sent = (http_request){.method = "GET", .url = x->url, .headers = as_get.headers};
     }
+    sent.close_after = !owner->heard_head || owner->maybe_serial;
     transcribe_head(x, &sent);
     if (sent.body.data) {
         transcript_add(x->session, x, ENTRY_SENT, sent.body);
@@ -202,6 +207,7 @@ void outbound_http(exchange *x, bool new_connection) {
         size_t slot = oldest_in_burst(owner);
         owner->burst[slot].sent = x;
         owner->burst[slot].at = client_now(owner);
+        x->crowded = owner->connections > CLIENT_BURST;
         owner->connections += x->kind != SENT_BARE; // a stream may keep its head back
     }
 }

@@ -1,10 +1,11 @@
 #include "suite/gaps.h"
 
-enum { MOST_SERVER_REQUESTS = 20000, MOST_UNASKED = 500000 };
+enum { MOST_SERVER_REQUESTS = 20000, MOST_UNASKED = 500000, MOST_GATEWAY_ERRORS = 20 };
 
 static void count_unasked(run *of, const message *received) {
     of->server_requests += received->kind == MESSAGE_REQUEST;
-    of->unasked += received->kind != MESSAGE_RESPONSE || !received->about || received->about->answers;
+    of->unasked +=
+        received->kind != MESSAGE_RESPONSE || !received->about || received->about->answers;
     if (of->server_requests > MOST_SERVER_REQUESTS) {
         loop_halt(of->client->events, "the server floods us: more than %d requests",
                   MOST_SERVER_REQUESTS);
@@ -40,8 +41,16 @@ static bool is_barred(const exchange *x) {
 }
 
 void gaps_see_response(run *of, const exchange *x) {
-    if (!of->gap && of->plans.count && x->as_user && x->kind == SENT_REQUEST && !x->invalid &&
-        !x->off_era && is_barred(x)) {
+    if (of->gap || !of->plans.count || !x->as_user || x->kind != SENT_REQUEST || x->invalid ||
+        x->off_era) {
+        return;
+    }
+    of->gateway_errors += x->status >= 502 && x->status <= 504 && !x->answers;
+    if (of->gateway_errors > MOST_GATEWAY_ERRORS) {
+        of->gap = arena_format(of->memory,
+                               "more than %d valid requests get a gateway's error, last status %d",
+                               MOST_GATEWAY_ERRORS, x->status);
+    } else if (is_barred(x)) {
         exchange ended = *x;
         ended.outcome = x->outcome == OUTCOME_OPEN ? OUTCOME_ENDED : x->outcome;
         of->gap =

@@ -79,10 +79,11 @@ struct run {
     reporter reporter;
     trace *trace;
     LIST(plan *) plans;
-    bool guarded;     // a request without credentials gets 401 or 403
-    session *spare;   // showed that two legacy sessions can be open at once
-    const char *gap;  // why a run that reached its end has not tested the server
+    bool guarded;                    // a request without credentials gets 401 or 403
+    session *spare;                  // showed that two legacy sessions can be open at once
+    const char *gap;                 // why a run that reached its end has not tested the server
     size_t server_requests, unasked; // so far; the second counts all that answers nothing
+    size_t gateway_errors;
     unsigned refused; // demanded revisions that the server lacks
     watch ticker;
 

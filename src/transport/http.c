@@ -48,6 +48,15 @@ static void detach(http_transfer *transfer) {
     loop_may_hold(transfer->client->events, transfer, 0);
 }
 
+static http_end manner_of_end(const http_transfer *transfer) {
+    bool reset = transfer->outcome == CURLE_RECV_ERROR || transfer->outcome == CURLE_SEND_ERROR;
+    return transfer->outcome == CURLE_OK    ? HTTP_COMPLETE
+           : transfer->attempts == 0        ? HTTP_UNREACHABLE
+           : transfer->attempts > 1         ? HTTP_STALE
+           : reset && !transfer->head_bytes ? HTTP_RESET
+                                            : HTTP_BROKEN;
+}
+
 static const char *cause_of_end(http_transfer *transfer) {
     if (transfer->head_bytes > (size_t)HEAD_LIMIT_KB << 10U) {
         snprintf(transfer->cause, sizeof transfer->cause,
@@ -77,11 +86,7 @@ static void deliver(http_transfer *transfer) {
     }
     if (!transfer->dropped && transfer->finished) {
         detach(transfer);
-        http_end how = transfer->outcome == CURLE_OK ? HTTP_COMPLETE
-                       : transfer->attempts == 0     ? HTTP_UNREACHABLE
-                       : transfer->attempts > 1      ? HTTP_STALE
-                                                     : HTTP_BROKEN;
-        listener->end(listener->context, how, cause_of_end(transfer));
+        listener->end(listener->context, manner_of_end(transfer), cause_of_end(transfer));
     }
 }
 
@@ -363,6 +368,7 @@ http_transfer *http_start(http_client *client, const http_request *request,
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)request->new_connection);
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)request->new_connection);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)request->close_after);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
     if (request->body.data) {
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);

@@ -14,15 +14,16 @@ typedef struct {
 typedef struct {
     const char *method;
     const char *url;
-    header_list headers; // sent verbatim
-    slice body;          // not copied; NULL `data` for none
-    bool new_connection; // for this request alone
+    header_list headers;              // sent verbatim
+    slice body;                       // not copied; NULL `data` for none
+    bool new_connection, close_after; // for this request alone
 } http_request;
 
 typedef enum {
     HTTP_COMPLETE,
     HTTP_STALE,       // a reused connection closed without a byte: an idle close, or a crash
     HTTP_UNREACHABLE, // the request was never sent
+    HTTP_RESET,       // a new connection was reset without a byte
     HTTP_BROKEN,
 } http_end;
 

@@ -119,5 +119,6 @@ LEGAL = [
     Case("none+locked", "first", "stdio", (0,)),
     Case("slow", "calls", "stdio", (0,)),
     Case("none+single-threaded", "first", "http", (0,), reference=LEGACY),
+    Case("none+single-threaded+keep-alive", "first", "http", (0,), reference=LEGACY),
     Case("slow+single-threaded", "calls", "http", (0,), reference=LEGACY),
 ]

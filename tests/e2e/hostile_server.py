@@ -23,6 +23,7 @@ import time
 import zlib
 
 LIFETIME = 100
+FLOOD_PAUSE = float(os.environ.get("FLOOD_PAUSE", "0"))
 CHUNK = b"x" * 65536
 OPENING = ("server/discover", "initialize", "notifications/initialized")
 JSON, SSE = "application/json", "text/event-stream"
@@ -55,7 +56,7 @@ def start_of(message):
     return b'{"jsonrpc":"2.0","id":%s,"result":{"x":' % encode(message.get("id"))
 
 
-def repeat(peer, chunk, pause=0):
+def repeat(peer, chunk, pause=0.0):
     while True:  # until LIFETIME is over
         peer.write(chunk)
         time.sleep(pause)
@@ -94,7 +95,7 @@ def endless_event(peer, message):
 @behaviour
 def endless_comments(peer, message):
     peer.begin(SSE)
-    repeat(peer, b": still here\n\n" * 1000)
+    repeat(peer, b": still here\n\n" * 1000, FLOOD_PAUSE)
 
 
 @behaviour
@@ -113,7 +114,7 @@ def notification_flood(peer, message):
     peer.begin(SSE)
     params = {"level": "info", "data": "x" * 100}
     notice = {"jsonrpc": "2.0", "method": "notifications/message", "params": params}
-    repeat(peer, peer.frame(encode(notice)) * 300)
+    repeat(peer, peer.frame(encode(notice)) * 300, FLOOD_PAUSE)
 
 
 @behaviour
@@ -125,7 +126,7 @@ def request_flood(peer, message):
 
 @behaviour
 def text_flood(peer, message):
-    repeat(peer, b"y\n" * 30000)
+    repeat(peer, b"y\n" * 30000, FLOOD_PAUSE)
 
 
 @behaviour
@@ -377,6 +378,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.send_response(status)
         for name, value in {"Content-Type": kind, **(headers or {})}.items():
             self.send_header(name, value)
+        self.send_header("Connection", "close")
         self.end_headers()
 
     def frame(self, data):
@@ -399,6 +401,13 @@ class Handler(http.server.BaseHTTPRequestHandler):
             for name, value in reply.getheaders():
                 if name not in ("Content-Length", "Transfer-Encoding", "Connection"):
                     self.send_header(name, value)
+            if self.protocol_version == "HTTP/1.1":
+                data = changed(reply.read(), change)
+                self.send_header("Server", self.version_string())
+                self.send_header("Content-Length", len(data))
+                self.end_headers()
+                self.write(data)
+                return
             self.end_headers()
             for line in reply:
                 prefix = b"data: " if line.startswith(b"data: ") else b""
@@ -425,6 +434,9 @@ def serve_http(port, command, act, traits):
     kind = http.server.ThreadingHTTPServer
     kind.request_queue_size = 128
     kind = http.server.HTTPServer if "single-threaded" in traits else kind
+    if "keep-alive" in traits:
+        Handler.protocol_version = "HTTP/1.1"
+        Handler.disable_nagle_algorithm = True
     server = kind(("127.0.0.1", port), Handler)
     server.inner, server.outer, server.act = address, f"127.0.0.1:{port}", act
     server.handle_error = lambda *_: None

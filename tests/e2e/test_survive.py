@@ -34,11 +34,12 @@ def run(case, folder):
     limits = ["--timeout", 0.5, "--start-timeout", 4] if waits else ["--timeout", 5]
     limits = ["--timeout", 30] if case in LEGAL else limits
     limits = ["--timeout", 1] if case.behaviour == "endless-pages" else limits
+    limits += ["--no-call", "lookup_[12]"] * (case.behaviour == "large-result")
     with socket.create_server(("127.0.0.1", 0)) as elsewhere:
         address = f"http://127.0.0.1:{elsewhere.getsockname()[1]}/mcp"
         done = mcpassay(
             *("check", *limits, *report_options(folder), *case.target()),
-            env={"ELSEWHERE": address, "SLOW_SECONDS": "0.4"},
+            env={"ELSEWHERE": address, "SLOW_SECONDS": "0.4", "FLOOD_PAUSE": "0.2"},
             cwd=folder,
         )
         elsewhere.setblocking(False)

@@ -22,6 +22,7 @@ class Front(http.server.BaseHTTPRequestHandler):
     """Passes requests to the reference server, unless the test's hook has answered."""
 
     protocol_version = "HTTP/1.1"
+    server_version = "front"  # so that connections are reused
 
     def log_message(self, *_):
         pass
