@@ -106,7 +106,7 @@ int target_next_option(int argc, char **argv, const struct option *long_options)
         slice value = slice_of(word);
         bool is_long = slice_starts(value, "--");
         slice name = is_long ? slice_next(&value, '=') : slice_part(value, 0, 2);
-        bool known = optopt && (is_long || strchr(TARGET_SHORT_OPTIONS + 1, optopt));
+        bool known = optopt && (is_long || strchr(TARGET_SHORT_OPTIONS, optopt));
         usage_error(NULL, "%.*s %s", SLICE_ARG(name),
                     !known                 ? "is not an option of this command"
                     : is_long && value.len ? "takes no value"
