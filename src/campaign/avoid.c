@@ -2,7 +2,10 @@
 
 enum { MOST_AVOIDED = 500 };
 // A place rests while it has lost more than a second and this share of the campaign.
-static const double share_of_time = 0.02;
+static const double share_of_time = 0.2;
+// A time-out or a restart buys nothing, unlike the wait for a slow answer, so it counts more.
+static const double long_loss = 0.25;
+static const double long_loss_weight = 5;
 
 account *avoid_account(worker *self, const move *one) {
     slice place = slice_of(move_place(self->pool->era, one));
@@ -12,6 +15,10 @@ account *avoid_account(worker *self, const move *one) {
         table_put(&self->accounts, self->memory, place, found);
     }
     return found + (one->standing != STANDING_VALID);
+}
+
+void avoid_charge(worker *self, const move *one, double seconds) {
+    avoid_account(self, one)->debt += seconds * (seconds > long_loss ? long_loss_weight : 1);
 }
 
 static bool spares_the_harmless(const worker *self, const traits *avoided) {

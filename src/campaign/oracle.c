@@ -80,8 +80,12 @@ static bool is_unanswered(const stage *self, const move *one, const exchange *x)
     bool lost =
         x->outcome == OUTCOME_DROPPED || (x->outcome == OUTCOME_OPEN && !x->seen.acknowledged);
     // Broken input may be read as having any small id, and be taken for the one that was answered.
-    bool confusable = self->session->disturbed && !id_is_plain(x->id);
-    return lost && !confusable && one->standing == STANDING_VALID && !self->off_era && !x->seen.progressed;
+    // It may also spoil the answer to a request of the server, which a tool is waiting for.
+    bool confusable =
+        self->session->disturbed &&
+        (!id_is_plain(x->id) || (self->session->server_requests && exchange_runs_handler(x)));
+    return lost && !confusable && one->standing == STANDING_VALID && !self->off_era &&
+           !x->seen.progressed;
 }
 
 void oracle_judge(stage *self, size_t index) {

@@ -73,15 +73,29 @@ static script interleave(worker *self, arena *memory, const input_list *inputs) 
     return round;
 }
 
+// Later requests were answered well before it, so the wait was for it alone.
+static bool is_straggler(const performance *show, size_t index) {
+    static const double lead = 0.003;
+    for (size_t i = index + 1; i < show->played && show->spent[index] > lead; i++) {
+        if (show->sent[i] && show->sent[i]->answers &&
+            show->sent[i]->answered_at + lead < show->sent[index]->answered_at) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void count_moves(worker *self, const performance *show) {
     double usual = 0.05 + 10 * self->stage.client->latency;
     size_t sent = 0;
     for (size_t i = 0; i < show->played; i++) {
         const exchange *x = show->sent[i];
         if (x) {
-            account *place = avoid_account(self, &show->moves->items[i]);
-            place->debt += show->spent[i] > usual ? show->spent[i] : 0;
-            place->answered |= exchange_succeeded(x);
+            const move *one = &show->moves->items[i];
+            if (show->spent[i] > usual || is_straggler(show, i)) {
+                avoid_charge(self, one, show->spent[i]);
+            }
+            avoid_account(self, one)->answered |= exchange_succeeded(x);
             self->tally->blocked += x->outcome == OUTCOME_BLOCKED;
             sent += x->transmitted;
         }
@@ -114,7 +128,7 @@ static bool excused_as_slow(worker *self, const performance *show) {
         const move *one = &show->moves->items[i];
         if (show->sent[i] && !show->sent[i]->answers && show->sent[i]->transmitted &&
             avoid_is_slow_call(self, one)) {
-            avoid_account(self, one)->debt += show->patience;
+            avoid_charge(self, one, show->patience);
             excused = true;
         }
     }

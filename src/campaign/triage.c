@@ -249,7 +249,7 @@ void triage(worker *self, const performance *show, const symptom *seen) {
     } else if (reproduce(&q, show, &moves)) {
         bool news = pursue(&q, &moves);
         if (!news && moves.count && seen->kind <= SYMPTOM_SILENCE) {
-            avoid_account(self, culprit_of(&moves, &q.seen))->debt += client_now(owner) - start;
+            avoid_charge(self, culprit_of(&moves, &q.seen), client_now(owner) - start);
         }
     } else if (seen->kind == SYMPTOM_CRASH && self->tally->suspects++ < MOST_FINDINGS) {
         moves = recent_moves(&q, 1, seen->played);

@@ -64,8 +64,9 @@ bool name_is_plain(const char *name) {
 const char *text_repeated(arena *memory, const char *unit, size_t times) {
     size_t len = strlen(unit);
     char *text = arena_alloc(memory, len * times + 1);
-    for (size_t i = 0; i < len * times; i++) {
-        text[i] = unit[i % len];
+    for (size_t done = 0, more = 0; done < len * times; done += more) {
+        more = !done ? len : done < len * times - done ? done : len * times - done;
+        memcpy(text + done, done ? text : unit, more);
     }
     return text;
 }
@@ -84,12 +85,16 @@ static const char *any_word(const value_source *from) {
 }
 
 const char *odd_text(const value_source *from) {
+    enum { PAST_A_MEGABYTE = (1 << 20) + 1 };
     static const char *const units[] = {"a", "a", "a", "9", " ", "\xC3\xA9", "\xF0\x9F\x8C\x8D",
                                         "("};
     size_t choice = rng_below(from->dice, 10);
+    if (choice == 0 && one_in(from->dice, 2000)) {
+        return text_repeated(from->memory, "a", PAST_A_MEGABYTE);
+    }
     if (choice == 0) {
         const char *unit = PICK(from->dice, units);
-        return text_repeated(from->memory, unit, odd_size(from->dice, 11, 20) / strlen(unit) + 1);
+        return text_repeated(from->memory, unit, odd_size(from->dice, 11, 18) / strlen(unit) + 1);
     }
     return choice < 3 ? any_word(from) : PICK(from->dice, texts);
 }

@@ -85,6 +85,7 @@ double round_patience(const worker *self);
 // avoid.c: keeps slow tools and known crashes from using up the campaign.
 
 account *avoid_account(worker *self, const move *one);
+void avoid_charge(worker *self, const move *one, double seconds);
 // Inputs like this one are not sent again.
 void avoid_learn(worker *self, const script *harmful);
 bool avoid_input(worker *self, arena *scratch, const script *input);

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHUNK = 65536, STDERR_KEPT = 4096, READS_AFTER_EXIT = 32, BACKLOG = 1 << 20 };
+enum { CHUNK = 65536, STDERR_KEPT = 4096, READS_AFTER_EXIT = 32, BACKLOG = 4 << 20 };
 #define READ_POLL_SECONDS 0.001
 enum { INPUT, OUTPUT, ERRORS, LAUNCH_REPORT, PIPES };
 

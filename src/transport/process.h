@@ -29,7 +29,7 @@ process *process_start(loop *events, arena *memory, const launch *command,
 void process_write(process *child, slice bytes);
 // Waits until the process has read all that was written.
 void process_await_read(process *child, double deadline);
-// Whether more than a megabyte waits in that queue.
+// Whether more than four megabytes waits in that queue.
 bool process_backlogged(const process *child);
 // Closes stdin once the queue is written.
 void process_close_input(process *child);
