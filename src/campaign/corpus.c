@@ -141,7 +141,7 @@ static void seed_next_step(corpus *pool, const script *input, const exchange *x)
     if (borrows) {
         const char *into = retry ? "/params/requestState" : "/params/cursor";
         json_set_at(pool->memory, next.body, into, json_string(pool->memory, "example"));
-        LIST_ADD(pool->memory, next.borrowings, (borrowing){into, last->label, source, ""});
+        LIST_ADD(pool->memory, next.borrowings, (borrowing){into, last->label, source, "", false});
     }
     script longer = {0};
     script_append(pool->memory, &longer, input, 0);

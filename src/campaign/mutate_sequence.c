@@ -44,7 +44,7 @@ static void borrow(const mutator *m, script *moves) {
     if (into) {
         taker->borrowings.count %= MOST_BORROWED;
         LIST_ADD(m->memory, taker->borrowings,
-                 (borrowing){into, lender->label, offer, PICK(m->dice, suffixes)});
+                 (borrowing){into, lender->label, offer, PICK(m->dice, suffixes), false});
         taker->waits = true;
     }
 }
@@ -68,7 +68,7 @@ static void repeat(const mutator *m, script *moves, move *original) {
     again.waits = one_in(m->dice, 2);
     if (!m->valid && id_is_plain(json_get(again.body, "id")) && one_in(m->dice, 3)) {
         again.shares_id = original->shares_id = true;
-        LIST_ADD(m->memory, again.borrowings, (borrowing){"/id", original->label, NULL, ""});
+        LIST_ADD(m->memory, again.borrowings, (borrowing){"/id", original->label, NULL, "", false});
     }
     add_move(m, moves, again);
 }

@@ -77,8 +77,10 @@ static bool tests_agreement(const stage *self, const move *one, const exchange *
 }
 
 static bool is_unanswered(const stage *self, const move *one, const exchange *x) {
-    bool lost =
-        x->outcome == OUTCOME_DROPPED || (x->outcome == OUTCOME_OPEN && !x->seen.acknowledged);
+    // A gateway may hold back the start of a stream.
+    bool buffered = x->streamed && text_is(x->method, "subscriptions/listen");
+    bool lost = x->outcome == OUTCOME_DROPPED ||
+                (x->outcome == OUTCOME_OPEN && !x->seen.acknowledged && !buffered);
     // Broken input may be read as having any small id, and be taken for the one that was answered.
     // It may also spoil the answer to a request of the server, which a tool is waiting for.
     bool confusable =

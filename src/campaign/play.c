@@ -78,6 +78,7 @@ static request request_of(player *p, size_t index, arena *scratch) {
                 json_get(json_get(json_get(made.body, "params"), "_meta"), "progressToken"));
     for (size_t i = 0; made.body && i < one->borrowings.count; i++) {
         cJSON *value = borrowed(p, index, &one->borrowings.items[i]);
+        one->borrowings.items[i].unmet = !value;
         if (value) {
             json_set_at(scratch, made.body, one->borrowings.items[i].into, value);
         }
@@ -177,12 +178,33 @@ static bool settle(player *p, bool with_ping) {
     return usable && !p->expired;
 }
 
+static bool has_free_connection(void *context) {
+    const player *p = context;
+    size_t busy = 0;
+    for (size_t i = p->awaited; i + 1 < p->show->played; i++) {
+        const exchange *x = p->show->sent[i];
+        busy += x && x->outcome == OUTCOME_OPEN && x->kind != SENT_BARE && !x->seen.acknowledged &&
+                !(x->invalid && x->status);
+    }
+    return busy < (p->client->target->jobs ? p->client->target->jobs : DEFAULT_CONNECTIONS);
+}
+
+// Only a wait for one exchange repeats it after a 429 or resumes its stream, so after a moment
+// the oldest one is waited for.
+static void await_connection(player *p) {
+    static const double moment = 0.02;
+    while (p->session->channel != CHANNEL_STDIO &&
+           !loop_wait(p->client->events, has_free_connection, p,
+                      client_now(p->client) + (p->expired ? 0 : moment))) {
+        do {
+            await_move(p, p->awaited++);
+        } while (!has_free_connection(p));
+    }
+}
+
 static void send_move(player *p, size_t index) {
     const move *one = &p->show->moves->items[index];
-    size_t connections = p->client->target->jobs ? p->client->target->jobs : DEFAULT_CONNECTIONS;
-    while (p->session->channel != CHANNEL_STDIO && p->awaited + connections <= index) {
-        await_move(p, p->awaited++);
-    }
+    await_connection(p);
     keep_to_rate(p);
     if (one->kind > MOVE_BARE) {
         exchange *subject = sent_under(p, index, one->subject);
@@ -219,7 +241,8 @@ void stage_play(stage *self, performance *show) {
     bool going = stage_open(self);
     player p = {.stage = self, .show = show, .session = self->session, .client = self->client};
     while (going && show->played < moves->count) {
-        going = !show->played || !moves->items[show->played].waits || settle(&p, false);
+        bool waits = p.expired || (show->played && moves->items[show->played].waits);
+        going = !waits || settle(&p, false);
         if (going) {
             send_move(&p, show->played++);
         }

@@ -31,7 +31,8 @@ move move_copy(arena *memory, const move *original) {
         const borrowing *loan = &original->borrowings.items[i];
         LIST_ADD(memory, copy.borrowings,
                  (borrowing){text_copy(memory, loan->into), loan->from,
-                             text_copy(memory, loan->source), text_copy(memory, loan->suffix)});
+                             text_copy(memory, loan->source), text_copy(memory, loan->suffix),
+                             loan->unmet});
     }
     return copy;
 }

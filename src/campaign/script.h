@@ -23,6 +23,7 @@ typedef struct {
     size_t from;        // a label
     const char *source; // a pointer to a string of its response; NULL for its id
     const char *suffix;
+    bool unmet; // when it was last played there was no such value, so the body stood
 } borrowing;
 
 typedef struct {

@@ -89,7 +89,7 @@ static void write_message(const writer *w, const move *one, size_t number) {
 static void write_modifiers(const writer *w, const move *one, size_t index) {
     for (size_t i = 0; one->body && i < one->borrowings.count; i++) {
         const borrowing *loan = &one->borrowings.items[i];
-        size_t from = step_number(w, index, loan->from);
+        size_t from = loan->unmet ? 0 : step_number(w, index, loan->from);
         if (from && loan->source) {
             buffer_format(w->out, "  set %s \"${s%zu%s}%s\"\n", loan->into, from, loan->source,
                           loan->suffix);
@@ -165,7 +165,7 @@ static bool read_borrowing(const reader *r, const clause *modifier, borrowing *l
     const char *name = arena_text(r->memory, slice_next(&rest, '}'));
     slice label = {name, strcspn(name, "/.")};
     *loan = (borrowing){into, label_of(r, label), name[label.len] == '/' ? name + label.len : NULL,
-                        arena_text(r->memory, slice_next(&rest, '"'))};
+                        arena_text(r->memory, slice_next(&rest, '"')), false};
     return loan->from != 0;
 }
 

@@ -30,16 +30,32 @@ static const char *open_session(stage *self) {
                                  exchange_describe(s->opening, s->memory));
 }
 
+static const char *start_and_open(stage *self) {
+    client *owner = self->client;
+    const char *error =
+        owner->hosted && process_group_gone(owner->hosted) ? client_host(owner) : NULL;
+    self->used = true;
+    return error ? error : open_session(self);
+}
+
 bool stage_open(stage *self) {
     client *owner = self->client;
-    if (!self->session && !loop_halted(owner->events)) {
-        const char *error =
-            owner->hosted && process_group_gone(owner->hosted) ? client_host(owner) : NULL;
-        error = error ? error : open_session(self);
-        if (error) {
-            loop_halt(owner->events, "the server did not come back: %s", error);
-        }
-        self->used = true;
+    if (self->session || loop_halted(owner->events)) {
+        return !loop_halted(owner->events);
+    }
+    const char *error = start_and_open(self);
+    // Some HTTP servers allow one session in their life.
+    if (error && owner->hosted) {
+        stage_close(self, true);
+        error = start_and_open(self);
+    } else if (error && !self->era->ended && self->session->opening &&
+               self->session->opening->status) {
+        stage_close(self, false);
+        self->session = self->era;
+        error = NULL;
+    }
+    if (error) {
+        loop_halt(owner->events, "the server did not come back: %s", error);
     }
     return !loop_halted(owner->events);
 }
@@ -49,8 +65,10 @@ void stage_close(stage *self, bool fresh) {
         client_unhost(self->client);
         self->used = false;
     }
-    if (self->session) {
+    if (self->session && (self->session != self->era || self->stale)) {
         session_close(self->session);
+    }
+    if (self->session != self->era) {
         session_free(self->session);
     }
     self->session = NULL;

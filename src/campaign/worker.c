@@ -46,7 +46,9 @@ static void spend_session(worker *self, corpus *pool, size_t length) {
 static void add_era(worker *self, session *opened) {
     if (opened) {
         survey_take(opened, self->memory);
-        session_close(opened);
+        if (!opened->id || stage_owns_server(&self->stage)) { // or it may be the only one we get
+            session_close(opened);
+        }
         corpus *pool = corpus_new(self->memory, opened);
         const cJSON *config = self->options->config;
         corpus_sow_cases(pool, config, &self->cases->findings);

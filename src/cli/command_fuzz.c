@@ -176,7 +176,7 @@ static void show_result(const invocation *call, const campaign_result *end) {
         fprintf(stderr, "mcpassay: %s: %s\n",
                 sum->inputs ? "the campaign ended early" : "could not test", end->problem);
     }
-    if (end->problem && *end->server_stderr) {
+    if (end->problem && end->server_stderr && *end->server_stderr) {
         fprintf(stderr, "The end of the server's stderr:\n  %s\n", end->server_stderr);
     }
 }

@@ -29,14 +29,16 @@ static bool asked_under(const exchange *x, const cJSON *id, uint64_t hash) {
     return x->id_hash == hash && x->transmitted && x->kind != SENT_REPLY && json_equal(x->id, id);
 }
 
-// The newest request under `id` that lacks its answer, or else the newest.
+// The newest request under `id` that lacks its answer, or else the newest. The id of malformed
+// input is only a guess, so that comes last.
 static exchange *request_by_id(const session *s, const cJSON *id) {
     uint64_t hash = json_hash(id);
     exchange *newest = NULL;
     for (size_t i = s->exchange_count; id && i-- > 0;) {
         exchange *x = s->exchanges[i];
         if (asked_under(x, id, hash)) {
-            if (x->answers == 0 || x->outcome == OUTCOME_OPEN) {
+            bool lacks = x->answers == 0 || x->outcome == OUTCOME_OPEN;
+            if (lacks && x->kind != SENT_MALFORMED) {
                 return x;
             }
             newest = newest ? newest : x;

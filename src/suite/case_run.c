@@ -167,6 +167,7 @@ static bool judge_step(case_state *state, const test_case *source, size_t index)
 static void settle_earlier(case_state *state, const test_case *source, size_t index) {
     probe *p = state->probe;
     bool unread = false;
+    double patience = p->run->options->target.timeout;
     for (size_t i = 0; i < index; i++) {
         slice label = slice_of(source->steps.items[i].label);
         exchange *x = table_get(&state->sent, label);
@@ -176,12 +177,12 @@ static void settle_earlier(case_state *state, const test_case *source, size_t in
         bool unowed = x->invalid && session_is_shared(p->session);
         bool listens = text_is(x->method, "subscriptions/listen");
         unread |= unowed;
-        if (unowed || exchange_watch(x, listens ? exchange_has_notification : NULL,
-                                     p->run->options->target.timeout)) {
-            table_put(&state->waited, p->memory, label, x);
+        if (!unowed && !exchange_watch(x, listens ? exchange_has_notification : NULL, patience)) {
+            patience = 0; // one time-out is enough
         }
+        table_put(&state->waited, p->memory, label, x);
     }
-    if (unread) {
+    if (unread && patience > 0) {
         exchange_release(session_call(p->session, request_ping_method(p->session), NULL));
     }
     double pause = strtod(source->steps.items[index].clauses.items[0].rest, NULL) / 1000;

@@ -189,6 +189,14 @@ def test_a_bare_url_that_dies_leaves_its_suspects(tmp_path):
     assert mcpassay("replay", done.findings[0], *target_of(server)).returncode == 1
 
 
+@pytest.mark.parametrize("owned", [False, True])
+def test_a_server_with_one_session_in_its_life_is_fuzzed(owned, tmp_path):
+    server = ["--http", "0", "--fault", "odd/one-session/dual-era"]
+    with serving(SERVER, *server) as url:
+        done = fuzz(tmp_path, *(hosted(server) if owned else [url]))
+    assert (done.status, done.summary["inputs"]) == (0, 2000), done.output
+
+
 def test_jobs_share_the_runs_and_the_findings(tmp_path):
     target = target_of(with_bugs("pair/opposites"))
     done = fuzz(tmp_path, "--no-call", "[!a]*", "--jobs", 3, *target, runs=4000)
