@@ -65,6 +65,7 @@ struct exchange {
     size_t response_line;              // in `log`
     size_t server_requests;            // other than ping, that are known to belong to it
     size_t misfits;                    // of those, the ones answered under ANSWER_MISFIT
+    size_t notified_bytes;             // of all its notifications, kept or not
     bool cancelled;
     double cancelled_at;
 
@@ -97,7 +98,6 @@ struct exchange {
     http_transfer *transfer;
     buffer partial, latest;
     LIST(arena *) kept;
-    size_t kept_bytes;
 };
 
 // How a line of stdout or an event was delimited.

@@ -248,9 +248,9 @@ static bool apply_response(const message *m, exchange *x) {
 }
 
 static bool apply_notification(const message *m, exchange *x) {
-    x->kept_bytes += m->bytes.len;
+    x->notified_bytes += m->bytes.len;
     if (x->released || x->notifications.count >= NOTIFICATIONS_KEPT ||
-        x->kept_bytes > NOTIFICATION_BYTES_KEPT) {
+        x->notified_bytes > NOTIFICATION_BYTES_KEPT) {
         return false;
     }
     LIST_ADD(x->memory, x->notifications, m->value);

@@ -62,11 +62,12 @@ struct plan {
     LIST(task) tasks;
     LIST(tool_record) tools; // those that are called
     const char *facts;
-    const char *blocked; // why none of its tasks can run
-    bool has_slow_call;  // one that is long enough to interrupt
-    bool listens;        // a subscription was acknowledged, and blocks nothing
-    exchange *stream;    // see legacy_stream
-    size_t apart;        // jobs that run beside the lanes
+    const char *blocked;   // why none of its tasks can run
+    bool has_slow_call;    // one that is long enough to interrupt
+    bool listens;          // a subscription was acknowledged, and blocks nothing
+    exchange *stream;      // see legacy_stream
+    size_t opening_second; // the job that brings the second lane up
+    size_t apart;          // jobs that run beside the lanes
 };
 
 struct run {

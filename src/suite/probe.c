@@ -20,6 +20,15 @@ probe probe_outside(plan *of, const char *name) {
                    .confirming = true};
 }
 
+session *probe_other(probe *p) {
+    const lane *second = &p->plan->second;
+    if (!p->other && p->lane && p->lane->is_main) {
+        loop_join(p->run->client->events, &p->plan->opening_second);
+        p->other = second->opened && !second->session->ended ? second->session : NULL;
+    }
+    return p->other;
+}
+
 static request vrequest(probe *p, const char *method, const char *params, va_list args) {
     return request_new(p->session, p->memory, method,
                        params ? json_vbuild(p->memory, params, args) : NULL);

@@ -10,8 +10,7 @@ struct probe {
     lane *lane; // NULL on a session of its own
     task *task;
     session *session;
-    // The plan's other opened session (main for second, second for main), or NULL.
-    session *other;
+    session *other; // see probe_other
     arena *memory;
     size_t item;
     const char *doing;       // what is being sent, for messages; starts as the task's name
@@ -24,6 +23,10 @@ struct probe {
 
 // A probe outside the schedule, on the plan's first session, to judge what has already happened.
 probe probe_outside(plan *of, const char *name);
+
+// For a task of the main lane: the plan's second session once it is open, unless `other` has been
+// set; or NULL.
+session *probe_other(probe *p);
 
 // A valid request; `params` is a json_build template, or NULL.
 request probe_request(probe *p, const char *method, const char *params, ...);

@@ -129,7 +129,6 @@ static bool has_room(void *context) {
 
 static void run_wave(lane *in, place at) {
     plan *of = in->plan;
-    lane *other = in->is_main ? &of->second : &of->main;
     loop *events = events_of(of);
     for (size_t i = 0; i < of->tasks.count && !loop_halted(events); i++) {
         task *next = &of->tasks.items[i];
@@ -140,12 +139,7 @@ static void run_wave(lane *in, place at) {
             break;
         }
         probe *p = ARENA_NEW(of->run->memory, probe);
-        *p = (probe){.run = of->run,
-                     .plan = of,
-                     .lane = in,
-                     .task = next,
-                     .session = in->session,
-                     .other = other->opened && is_live(other->session) ? other->session : NULL};
+        *p = (probe){.run = of->run, .plan = of, .lane = in, .task = next, .session = in->session};
         in->active++;
         loop_spawn(events, run_in_lane, p, &in->running);
     }
@@ -220,13 +214,12 @@ static void run_second_lane(void *argument) {
 static void stage_valid(void *argument) {
     plan *of = argument;
     plan_prepare(of);
-    size_t second = 0;
-    loop_spawn(events_of(of), run_second_lane, of, &second);
+    loop_spawn(events_of(of), run_second_lane, of, &of->opening_second);
     loop_spawn(events_of(of), run_own_sessions, of, &of->apart);
     run_wave(&of->main, PLACE_MAIN);
     run_wave(&of->main, PLACE_FEATURES);
-    loop_join(events_of(of), &second);
     run_wave(&of->main, PLACE_ALONE);
+    loop_join(events_of(of), &of->opening_second);
     if (of->run->found.channel != CHANNEL_STDIO) {
         loop_join(events_of(of), &of->apart); // they share the server with what comes next
     }
@@ -238,6 +231,9 @@ static void stage_last(void *argument) {
 
 static void end_main_lane(void *argument) {
     plan *of = argument;
+    if (session_is_shared(of->first)) { // for what comes late: a second response, more progress
+        probe_quiet(&(probe){.run = of->run});
+    }
     run_wave(&of->main, PLACE_END_MAIN);
     finish_session(of->main.session);
 }

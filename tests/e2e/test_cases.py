@@ -7,7 +7,7 @@ from harness import ROOT, SERVER, check, mcpassay, reference
 
 # The first example of the manual.
 EXAMPLE = re.search(
-    r"```\n(define .*?)```", (ROOT / "docs/cases.md").read_text(), re.S
+    r"```\n(define .*?)```", (ROOT / "docs/cases.md").read_text(), re.DOTALL
 )[1]
 WRONG = EXAMPLE.replace("sum 5", "sum 6")
 

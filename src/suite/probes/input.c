@@ -258,8 +258,8 @@ static void test_legacy_input(probe *p) {
         judge_misfit(p, x,
                      exchange_succeeded(x) ? call_in_style(p, p->session, ANSWER_DECLINE) : NULL);
     }
-    if (p->other && !p->lost && (record->asks_input || record->trigger)) {
-        call_in_style(p, p->other, ANSWER_ACCEPT); // that session declared no capability
+    if (probe_other(p) && !p->lost && (record->asks_input || record->trigger)) {
+        call_in_style(p, probe_other(p), ANSWER_ACCEPT); // that session declared no capability
     }
 }
 

@@ -178,10 +178,10 @@ static void test_cursors(probe *p) {
 }
 
 void test_cursor_elsewhere(probe *p) {
-    if (surveyed(p)->pages.count < 2 || !p->other || !ask_second_page(p, false)->result) {
+    if (surveyed(p)->pages.count < 2 || !probe_other(p) || !ask_second_page(p, false)->result) {
         return;
     }
-    p->session = p->other;
+    p->session = probe_other(p);
     exchange *x = ask_second_page(p, true);
     p->doing = arena_format(p->memory, "%s with a cursor from another %s", method_of(p),
                             p->session->process ? "process"
@@ -216,7 +216,7 @@ static bool differ_repeatably(probe *p, digest here, session *there, const cJSON
 
 bool list_differs_elsewhere(probe *p) {
     bool known = false;
-    return differ_repeatably(p, walk(p, p->session, NULL), p->other, NULL, &known);
+    return differ_repeatably(p, walk(p, p->session, NULL), probe_other(p), NULL, &known);
 }
 
 static bool changing_tool_ran(const probe *p) {
@@ -247,7 +247,7 @@ static void test_independence(probe *p) {
     digest used = walk(p, p->session, NULL);
     judge_order(p, digest_of(all, 0, all->entries.count), used, NULL);
     bool known = false;
-    session *there = p->other;
+    session *there = probe_other(p);
     bool changed = used.set != digest_of(all, 0, all->entries.count).set;
     // The second process has been used too, so a list that has changed is compared with a new one.
     bool own = p->session->channel == CHANNEL_HTTP || (changed && !p->run->found.one_process);

@@ -48,9 +48,7 @@ static void use_value(bench *b, cJSON *value) {
 }
 
 static void try_strings(bench *b) {
-    static const char *const awkward[] = {"Gr\xC3\xBC\xC3\x9F"
-                                          "e \xE4\xB8\x96",
-                                          " padded ", "two\nlines",
+    static const char *const awkward[] = {"caf\xC3\xA9 \xE4\xB8\x96", " padded ", "two\nlines",
                                           "=?base64?bGl0ZXJhbA==?=", "=?base64?open"};
     arena *memory = b->trials.probe->memory;
     for (size_t i = 0; i < COUNT(awkward); i++) {

@@ -37,6 +37,8 @@ tool_record *probe_tool(const probe *p);
 // Whether calling it once more costs little.
 bool tool_is_quick(const probe *p, const tool_record *record);
 request tool_request(probe *p, const tool_record *record, const cJSON *arguments);
+// Calls a quick tool that reports progress or logs, if there is one, and asks for both.
+void call_noisiest_tool(probe *p);
 // Declares every client capability in a modern request.
 void declare_capabilities(request *r);
 // Asks; if the server wants input, asks again with every client capability and answers each round.

@@ -24,10 +24,26 @@ static void set_argument(request *get, const char *name, cJSON *value) {
     json_set(get->memory, json_at(get->body, "/params/arguments"), name, value);
 }
 
+static void get_with_every_argument(probe *p, listed *prompt) {
+    request get = prompt_request(p, prompt);
+    const cJSON *given = json_at(get.body, "/params/arguments");
+    size_t before = json_count(given);
+    JSON_EACH (argument, arguments_of(p, prompt)) {
+        const char *name = json_get_text(argument, "name");
+        if (name && !json_get(given, name)) {
+            set_argument(&get, name, json_string(p->memory, "1"));
+        }
+    }
+    if (json_count(given) > before) {
+        probe_drop(p, ask_to_the_end(p, &get));
+    }
+}
+
 static void test_prompt(probe *p) {
     listed *prompt = sample_entry(p, LIST_PROMPTS, MOST_PROMPTS);
     request get = prompt_request(p, prompt);
     exchange *control = ask_to_the_end(p, &get);
+    get_with_every_argument(p, prompt);
     JSON_EACH (argument, arguments_of(p, prompt)) {
         const char *name = json_get_text(argument, "name");
         if (name && cJSON_IsTrue(json_get(argument, "required")) && control->result) {

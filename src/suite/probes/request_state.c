@@ -24,17 +24,17 @@ static bool state_refused(const exchange *asked, const exchange *x) {
 }
 
 void test_retry_elsewhere(probe *p, const tool_record *record) {
-    exchange *asked = p->other ? input_start(p, record) : NULL;
+    exchange *asked = probe_other(p) ? input_start(p, record) : NULL;
     if (!asked) {
         return;
     }
-    const session *there = p->other;
+    const session *there = probe_other(p);
     request retry = input_retry(p, asked, ANSWER_ACCEPT,
                                 there->process ? " on another process"
                                 : there->url   ? " on another replica"
                                                : " on another connection");
     retry.new_connection = true;
-    exchange *x = probe_wait(p, probe_send_on(p, p->other, &retry));
+    exchange *x = probe_wait(p, probe_send_on(p, probe_other(p), &retry));
     // A stdio server may key its state per process.
     probe_expect_or(p, x, there->url ? "advice.replica.sticky" : "stateless.no-affinity",
                     !state_refused(asked, x), there->process ? GRADE_NOTE : GRADE_BROKEN,

@@ -4,6 +4,8 @@
 
 #define ACKNOWLEDGED "notifications/subscriptions/acknowledged"
 
+static const double aftermath_seconds = 0.3;
+
 static bool is_acknowledged(void *x) {
     return exchange_count(x, ACKNOWLEDGED) > 0;
 }
@@ -76,6 +78,24 @@ static bool serves_meanwhile(probe *p, const exchange *listen) {
     return false;
 }
 
+static void test_cancellation(probe *p, exchange *listen) {
+    client *owner = p->run->client;
+    bool changes_by_itself = listen->outcome == OUTCOME_OPEN && listen->notifications.count > 1;
+    exchange_cancel(listen);
+    p->doing = "a request after a cancelled subscription";
+    if (probe_fence(p, p->session) && changes_by_itself && p->session->process) {
+        // What comes in the first half may have been on its way.
+        loop_wait(owner->events, NULL, NULL, client_now(owner) + aftermath_seconds);
+        size_t delivered = listen->notified_bytes;
+        loop_wait(owner->events, NULL, NULL, client_now(owner) + aftermath_seconds);
+        if (listen->notified_bytes > delivered && !listen->seen.closed) {
+            probe_report(p, listen, "stdio.cancel.silence", GRADE_BROKEN,
+                         "a subscription still delivers %g s after its cancellation was read",
+                         aftermath_seconds);
+        }
+    }
+}
+
 static void test_subscriptions(probe *p) {
     exchange *first = subscribe(p, full_filter(p), NULL);
     if (!judge_opening(p, first) || !serves_meanwhile(p, first)) {
@@ -107,9 +127,10 @@ static void test_subscriptions(probe *p) {
             return;
         }
     }
-    exchange_cancel(first);
-    p->doing = "a request after a cancelled subscription";
-    probe_fence(p, p->session);
+    call_noisiest_tool(p); // nothing of it may show on a subscription
+    probe_quiet(p);
+    probe_quiet(p);
+    test_cancellation(p, first);
 }
 
 static void test_closure(probe *p) {

@@ -202,6 +202,19 @@ static exchange *call_with_features(probe *p, tool_record *record, bool numeric_
     return x;
 }
 
+void call_noisiest_tool(probe *p) {
+    tool_record *noisiest = NULL;
+    for (size_t i = 0; i < p->plan->tools.count; i++) {
+        tool_record *each = &p->plan->tools.items[i];
+        if (tool_is_quick(p, each) && (each->progresses || (each->logs && !noisiest))) {
+            noisiest = each;
+        }
+    }
+    if (noisiest) {
+        call_with_features(p, noisiest, false);
+    }
+}
+
 static void test_featured_calls(probe *p) {
     tool_record *record = probe_tool(p);
     if (!record->arguments || record->unanswered) {
@@ -237,8 +250,14 @@ static void test_log_levels(probe *p) {
                            (k == 0 || p->session->logs > logs);
              k++) {
             request call = tool_request(p, record, record->arguments);
-            set_level(p, &call, levels[k]);
-            probe_drop(p, probe_ask(p, &call));
+            bool modern = p->plan->revision == REVISION_MODERN;
+            // A legacy session is at debug before and after, so there each end needs only one half.
+            if (modern || k > 0) {
+                set_level(p, &call, levels[k]);
+            }
+            if (modern || levels[k]) {
+                probe_drop(p, probe_ask(p, &call));
+            }
             called += k == 1;
         }
     }
