@@ -29,9 +29,8 @@ static void fold_name(moment *now, const fault_step *step) {
 
 const fault tools_faults[] = {
     FAULT("content.block-shape/one-branch", FAIL, MODERN,
-          SET("tools/call route complete >/params/arguments/"
-              ">/params/arguments/dryRun=true",
-              "/result/content/-", "{'type':'text'}")),
+          SET("tools/call route complete >/params/arguments/dryRun=true", "/result/content/-",
+              "{'type':'text'}")),
     FAULT("jsonschema.valid", FAIL, MODERN, PARAMETER("{'type':'text'}")),
     FAULT("jsonschema.valid/required", FAIL, MODERN,
           PARAMETER("{'type':'string','required':true}")),
