@@ -6,7 +6,8 @@
 const char *area_name(arena *memory, const char *id) {
     static const char *const areas[][2] = {
         {"Messages", "json jsonrpc base schema result error meta icons security transport"},
-        {"Lifecycle", "version discover capability extensions deprecated stateless lifecycle ping"},
+        {"Lifecycle",
+         "version revision discover capability extensions deprecated stateless lifecycle ping"},
         {"HTTP", "http"},
         {"HTTP+SSE", "sse"},
         {"Subscriptions", "subscriptions"},
