@@ -36,6 +36,11 @@ void oracle_hear(void *context, const rule *which, const finding *what) {
         table_get(&self->muted, slice_of(which->id))) {
         return;
     }
+    if (text_is(which->id, "error.code.defined-meaning") && what->about &&
+        what->about->http_method && what->seen.at &&
+        what->seen.at->valuedouble == ERROR_HEADER_MISMATCH) {
+        return; // that is SYMPTOM_REFUSED
+    }
     size_t culprit = NO_CULPRIT;
     for (size_t i = 0; what->about && i < show->played; i++) {
         culprit = show->sent[i] == what->about ? i : culprit;

@@ -209,7 +209,9 @@ static void send_move(player *p, size_t index) {
     if (one->kind > MOVE_BARE) {
         exchange *subject = sent_under(p, index, one->subject);
         if (subject && subject->transmitted) {
-            loop_wait(p->client->events, NULL, NULL, 0); // so that its request is on its way
+            if (subject->transfer) {
+                loop_wait(p->client->events, NULL, NULL, 0); // so that its request is on its way
+            }
             one->kind == MOVE_CANCEL ? exchange_cancel(subject) : exchange_disconnect(subject);
         }
         return;
@@ -241,7 +243,9 @@ void stage_play(stage *self, performance *show) {
     bool going = stage_open(self);
     player p = {.stage = self, .show = show, .session = self->session, .client = self->client};
     while (going && show->played < moves->count) {
-        bool waits = p.expired || (show->played && moves->items[show->played].waits);
+        // Answers are read between pieces, and which had come by then must not depend on timing.
+        const move *next = &moves->items[show->played];
+        bool waits = p.expired || (show->played && (next->waits || next->pieces));
         going = !waits || settle(&p, false);
         if (going) {
             send_move(&p, show->played++);

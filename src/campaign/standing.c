@@ -40,6 +40,11 @@ static bool is_text(const cJSON *value) {
     return cJSON_IsString(value);
 }
 
+// An empty Mcp-Name may be taken for a missing one.
+static bool is_name(const cJSON *value) {
+    return is_text(value) && *value->valuestring;
+}
+
 static bool is_flag(const cJSON *value) {
     return cJSON_IsBool(value);
 }
@@ -132,9 +137,9 @@ static const struct {
     const member *params;
 } methods[] = {
     {"tools/call", REVISIONS_ALL,
-     MEMBERS(META, {"name", is_text, true}, {"arguments", is_object, false}, ROUND)},
+     MEMBERS(META, {"name", is_name, true}, {"arguments", is_object, false}, ROUND)},
     {"prompts/get", REVISIONS_ALL,
-     MEMBERS(META, {"name", is_text, true}, {"arguments", is_texts, false}, ROUND)},
+     MEMBERS(META, {"name", is_name, true}, {"arguments", is_texts, false}, ROUND)},
     {"resources/read", REVISIONS_ALL, MEMBERS(META, {"uri", is_uri, true}, ROUND)},
     {"completion/complete", REVISIONS_ALL,
      MEMBERS(META, {"ref", is_reference, true}, {"argument", is_argument, true},
