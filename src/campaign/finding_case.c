@@ -160,7 +160,7 @@ description finding_describe(const worker *self, arena *memory, const script *mo
     const session *era = self->pool->era;
     const char *rule = rule_of(moves, seen);
     uint64_t identity = hash_mix(identity_of(memory, era, moves, seen), slice_hash(slice_of(rule)));
-    const char *kind = seen->rule ? seen->rule : kinds[seen->kind];
+    const char *kind = seen->kind < SYMPTOM_RULE ? kinds[seen->kind] : seen->rule;
     bool robustness = text_is(rule, ROBUSTNESS);
     slice title = slice_of(title_of(memory, era, moves, seen));
     return (description){rule, finding_printable(memory, self->options->secrets, title, " "),

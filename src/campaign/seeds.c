@@ -59,7 +59,7 @@ static void sow_tool(const sower *s, listed *tool, size_t examples) {
     const cJSON *least = arguments_for_tool(s->era->survey, scratch, s->config, tool);
     sow_call(s, true, "tools/call", tool, least ? least : json_new(scratch, cJSON_Object));
     const cJSON *full = schema ? schema_example(scratch, schema, SCHEMA_FULL, NULL) : NULL;
-    if (json_first(full)) {
+    if (schema && json_first(full)) {
         learn_words(s, schema);
         sow_call(s, true, "tools/call", tool, full);
         for (size_t i = 0; i < examples; i++) {

@@ -48,7 +48,7 @@ bool stage_open(stage *self) {
     if (error && owner->hosted) {
         stage_close(self, true);
         error = start_and_open(self);
-    } else if (error && !self->era->ended && self->session->opening &&
+    } else if (error && !self->era->ended && self->session && self->session->opening &&
                self->session->opening->status) {
         stage_close(self, false);
         self->session = self->era;

@@ -3,7 +3,6 @@
 #include "base/random.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { DEEPEST = 8, CHILDREN_READ = 24, TEXT_READ = 256 };
 
@@ -37,7 +36,7 @@ static unsigned size_kinds(size_t len) {
 }
 
 static unsigned text_kinds(const char *text) {
-    size_t len = strlen(text);
+    size_t len = slice_of(text).len;
     unsigned kinds = size_kinds(len);
     for (size_t i = 0; i < len && i < TEXT_READ; i++) {
         unsigned char byte = (unsigned char)text[i];
