@@ -63,8 +63,9 @@ static const char *check_quoted(parser *p, slice text) {
                 : "raw takes one quoted string, with the escapes \\\" \\\\ \\n \\r \\t and \\xHH";
 }
 
-static const char *check_count(slice text, long most) {
+static const char *check_count(const parser *p, slice text, long most) {
     char *end = NULL;
+    text = arena_copy(p->memory, text);
     long count = text.len ? strtol(text.data, &end, 10) : 0;
     return count > 0 && count <= most && end == text.data + text.len
                ? NULL
@@ -76,7 +77,7 @@ static const char *check_modifier(parser *p, const char *keyword, slice rest) {
         return rest.len ? "this modifier takes no argument" : NULL;
     }
     if (text_among(keyword, "id pieces")) {
-        return text_is(keyword, "id") ? check_json(p, rest) : check_count(rest, MOST_PIECES);
+        return text_is(keyword, "id") ? check_json(p, rest) : check_count(p, rest, MOST_PIECES);
     }
     if (text_is(keyword, "header")) {
         header field = header_parse(p->memory, rest);
@@ -91,7 +92,7 @@ static const char *check_modifier(parser *p, const char *keyword, slice rest) {
                    : "expected a name";
     }
     return text_among(keyword, "set meta") ? check_json(p, rest)
-           : text_is(keyword, "pad")       ? check_count(rest, MOST_PADDING)
+           : text_is(keyword, "pad")       ? check_count(p, rest, MOST_PADDING)
            : rest.len                      ? "this modifier takes one name"
                                            : NULL;
 }
@@ -163,7 +164,7 @@ static const char *add_settling(parser *p, size_t line, slice rest) {
     LIST_ADD(p->memory, added.clauses, (clause){line, "settle", arena_text(p->memory, rest)});
     LIST_ADD(p->memory, p->current->steps, added);
     return p->current->steps.count > MOST_STEPS ? "a case has at most 1,000 steps"
-           : rest.len                           ? check_count(rest, LONGEST_PAUSE_MS)
+           : rest.len                           ? check_count(p, rest, LONGEST_PAUSE_MS)
                                                 : NULL;
 }
 

@@ -70,7 +70,9 @@ static bool value_holds(const moment *now, char *word) {
         return value != NULL;
     }
     return test == '='
-               ? text_is(cJSON_IsBool(value) ? (cJSON_IsTrue(value) ? "true" : "false") : value->valuestring, sign + 1)
+               ? text_is(cJSON_IsBool(value) ? (cJSON_IsTrue(value) ? "true" : "false")
+                                             : value->valuestring,
+                         sign + 1)
                : slice_contains(slice_of(test == ':' ? json_kind(value) : value->valuestring),
                                 sign + 1);
 }

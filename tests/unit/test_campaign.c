@@ -8,7 +8,8 @@ static const char tool_text[] =
     "{\"name\":\"find\",\"inputSchema\":{\"type\":\"object\",\"required\":[\"site\"],"
     "\"properties\":{"
     "\"site\":{\"type\":\"string\",\"format\":\"uri\"},\"path\":{\"type\":\"string\"},"
-    "\"order\":{\"enum\":[\"new\",\"old\",\"any\"]},\"limit\":{\"type\":\"integer\",\"maximum\":50}}}}";
+    "\"order\":{\"enum\":[\"new\",\"old\",\"any\"]},\"limit\":{\"type\":\"integer\",\"maximum\":50}"
+    "}}}";
 
 // A server with one tool, to which nothing is connected.
 static session *era_of(channel over, revision speaking) {

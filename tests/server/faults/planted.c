@@ -140,8 +140,8 @@ const fault planted_faults[] = {
     BUG("pair/wide-and-astral", UNSERVED, MODERN,
         CRASH_IF("review", wide_then_astral, "/params/arguments", "split surrogate")),
     BUG("pair/token-and-level", UNSERVED, MODERN,
-        DROP("add response >/params/_meta/progressToken:string >/params" META(
-            "logLevel") "=error")),
+        DROP(
+            "add response >/params/_meta/progressToken:string >/params" META("logLevel") "=error")),
     BUG("pair/text-id-and-cursor", "stdio.stdout.only-messages", LEGACY,
         PRINT(AT_REQUEST, "tools/list >/id:string >/params/cursor:string", "next page\n")),
     BUG("pair/null-zone-and-shard", "fuzz.header-agreement", MODERN HTTP,
