@@ -5,8 +5,11 @@
 
 #include <string.h>
 
-// These bound the corpus, and with it the campaign's memory.
-enum { MOST_KEPT = 2000, MOST_PER_PLACE = 150, LARGEST_KEPT = 2048, MOST_WORDS = 1000 };
+// These bound the corpus, and with it the campaign's memory. Invalid entries have a bound of their
+// own, or the many ways of being refused would crowd out the valid ones.
+static const size_t most_kept[2] = {1500, 500};
+static const size_t most_per_place[2] = {150, 30};
+enum { LARGEST_KEPT = 2048, MOST_WORDS = 1000 };
 enum { LONGEST_SEED = 16, MOST_OFFERS = 8, MOST_ROUNDS = 5 };
 
 corpus *corpus_new(arena *memory, session *era) {
@@ -154,12 +157,15 @@ const entry *corpus_learn(corpus *pool, arena *scratch, const script *input,
     shelf *on = shelf_for(pool, input);
     size_t bytes = 0;
     size_t last = SIZE_MAX;
+    bool other = false;
     for (size_t i = 0; i < input->count; i++) {
+        other |= input->items[i].standing != STANDING_VALID;
         bytes += sent[i] ? sent[i]->bytes.len : 0;
         last = sent[i] && sent[i]->outcome != OUTCOME_BLOCKED ? i : last;
     }
-    if (last == SIZE_MAX || bytes > LARGEST_KEPT * input->count || on->kept == MOST_PER_PLACE ||
-        pool->kept == MOST_KEPT || !shows_news(pool, scratch, &input->items[last], sent[last])) {
+    if (last == SIZE_MAX || bytes > LARGEST_KEPT * input->count ||
+        on->kept[other] == most_per_place[other] || pool->kept[other] == most_kept[other] ||
+        !shows_news(pool, scratch, &input->items[last], sent[last])) {
         return NULL;
     }
     script copy = {0};
@@ -173,8 +179,8 @@ const entry *corpus_learn(corpus *pool, arena *scratch, const script *input,
             note_response(pool, &copy.items[i], sent[i]);
         }
     }
-    on->kept++;
-    pool->kept++;
+    on->kept[other]++;
+    pool->kept[other]++;
     traits found = traits_of(scratch, pool->era, input);
     LIST_ADD(pool->memory, pool->harmless, traits_shared(pool->memory, &found, &found));
     if (last + 1 == input->count) {

@@ -14,7 +14,7 @@ typedef LIST(const entry *) entry_list;
 // The entries that end at one place.
 typedef struct {
     entry_list entries[2]; // valid ones, and others
-    size_t kept;
+    size_t kept[2];
 } shelf;
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
     table by_place, features, known_words;
     text_list words;
     LIST(traits) harmless; // of inputs that did no harm
-    size_t kept;
+    size_t kept[2];
 } corpus;
 
 corpus *corpus_new(arena *memory, session *era);

@@ -114,7 +114,8 @@ static void shrink_members(const work *w, cJSON *parent) {
     enum { MOST_TRIED = 24 };
     for (size_t i = 0; i < json_count(parent) && i < MOST_TRIED && may_go_on(w);) {
         const cJSON *child = cJSON_GetArrayItem(parent, (int)i);
-        bool stays = is_standard(w, child) || text_is(child->string, "params") ||
+        bool stays = is_standard(w, child) || text_is(child->string, META_CAPABILITIES) ||
+                     text_is(child->string, "params") ||
                      (text_is(child->string, "_meta") && json_first(w->standard_meta));
         i += stays || !try_value(w, parent, without_children(w, parent, i, 1));
     }
@@ -239,6 +240,18 @@ static void try_ping(const work *w) {
     try_move(w, changed);
 }
 
+// Puts back what a plain request has in its _meta.
+static void try_standard_meta(const work *w) {
+    JSON_EACH (standard, w->standard_meta) {
+        move changed = move_copy(w->memory, w->one);
+        cJSON *meta = json_at(changed.body, "/params/_meta");
+        if (cJSON_IsObject(meta) && !json_get(meta, standard->string)) {
+            json_set(w->memory, meta, standard->string, json_copy(w->memory, standard));
+            try_move(w, changed);
+        }
+    }
+}
+
 static void shrink_move(const work *w) {
     shrink_trimmings(w);
     move changed = *w->one;
@@ -250,6 +263,7 @@ static void shrink_move(const work *w) {
     if (w->one->body) {
         try_ping(w);
         shrink_value(w, w->one->body);
+        try_standard_meta(w);
     } else if (w->one->raw.data) {
         shrink_raw(w);
     }

@@ -62,8 +62,51 @@ static bool is_texts(const cJSON *value) {
     return is_object(value) && all_fit(value, is_text);
 }
 
-static bool is_objects(const cJSON *value) {
-    return is_object(value) && all_fit(value, is_object);
+static bool is_action(const cJSON *value) {
+    return text_among(json_text(value), "accept decline cancel");
+}
+
+static bool is_field(const cJSON *value) {
+    return is_text(value) || is_flag(value) || json_is_integer(value) ||
+           (cJSON_IsArray(value) && all_fit(value, is_text));
+}
+
+static bool is_form(const cJSON *value) {
+    return is_object(value) && all_fit(value, is_field);
+}
+
+static bool is_block(const cJSON *value) {
+    const char *type = json_get_text(value, "type");
+    return text_is(type, "text")
+               ? has_members(value, MEMBERS({"type", is_text, true}, {"text", is_text, true}))
+               : text_is(type, "tool_use") &&
+                     has_members(value,
+                                 MEMBERS({"type", is_text, true}, {"id", is_text, true},
+                                         {"name", is_text, true}, {"input", is_object, true}));
+}
+
+static bool is_content(const cJSON *value) {
+    return cJSON_IsArray(value) ? json_first(value) && all_fit(value, is_block) : is_block(value);
+}
+
+static bool is_role(const cJSON *value) {
+    return text_among(json_text(value), "user assistant");
+}
+
+static bool is_empty_array(const cJSON *value) {
+    return cJSON_IsArray(value) && !json_first(value);
+}
+
+// To an elicitation, a sampling request or roots/list.
+static bool is_answer(const cJSON *value) {
+    return has_members(value, MEMBERS({"action", is_action, true}, {"content", is_form, false})) ||
+           has_members(value, MEMBERS({"role", is_role, true}, {"content", is_content, true},
+                                      {"model", is_text, true}, {"stopReason", is_text, false})) ||
+           has_members(value, MEMBERS({"roots", is_empty_array, true}));
+}
+
+static bool is_answers(const cJSON *value) {
+    return is_object(value) && all_fit(value, is_answer);
 }
 
 static bool is_uris(const cJSON *value) {
@@ -125,7 +168,7 @@ static bool is_filter(const cJSON *value) {
 #define META                                                                                       \
     { "_meta", is_object, false }
 #define ROUND                                                                                      \
-    {"inputResponses", is_objects, false}, {                                                       \
+    {"inputResponses", is_answers, false}, {                                                       \
         "requestState", is_text, false                                                             \
     }
 #define PAGED MEMBERS(META, {"cursor", is_text, false})

@@ -10,7 +10,7 @@ enum { DEEPEST = 8, CHILDREN_READ = 24, TEXT_READ = 256 };
 // clang-format off
 typedef enum {
     TYPE, EXACT, ABSENT, PLACE, SEVERITY, FLAW, HEADER, BORROWED, LENGTH,
-    EMPTY, LONG, LONGER, HUGE_TEXT, NUL, CONTROL, NOT_ASCII, ASTRAL, SURROGATE, QUOTE,
+    EMPTY, SIZABLE, LONG, LONGER, HUGE_TEXT, NUL, CONTROL, NOT_ASCII, ASTRAL, SURROGATE, QUOTE,
     ZERO, NEGATIVE, FRACTION, PAST_32_BITS, PAST_53_BITS, INFINITE, DEEP, WIDE, KINDS
 } kind;
 // clang-format on
@@ -31,8 +31,8 @@ static void add(collector *c, uint64_t path, kind which, uint64_t detail) {
 }
 
 static unsigned size_kinds(size_t len) {
-    return IF(len == 0, EMPTY) | IF(len > 250, LONG) | IF(len > 4000, LONGER) |
-           IF(len > 60000, HUGE_TEXT);
+    return IF(len == 0, EMPTY) | IF(len > 60, SIZABLE) | IF(len > 250, LONG) |
+           IF(len > 4000, LONGER) | IF(len > 60000, HUGE_TEXT);
 }
 
 static unsigned text_kinds(const char *text) {
