@@ -36,6 +36,11 @@ static void mutate_once(const mutator *m, script *moves) {
         script_append(m->memory, moves, &corpus_pick(m->pool, m->dice, true)->moves, 0);
     } else if (choice < 8) {
         mutate_validly(m, one);
+        // How a header is compared depends on the value that it mirrors.
+        const listed *tool = http && !m->valid ? move_tool(m->era, one) : NULL;
+        if (tool && tool->mirrored && one_in(m->dice, 2)) {
+            mutate_headers(m, one);
+        }
     } else if (choice < 11) {
         mutate_tree(m, one->body);
     } else if (choice < 12) {

@@ -120,6 +120,13 @@ bool oracle_serves(const exchange *ping) {
            ping->status < 500 && ping->code != ERROR_INTERNAL;
 }
 
+static const char *how_it_went(const stage *self, process *server) {
+    return server && (process_exited(server) || self->session->process)
+               ? process_fate(server, self->current->memory)
+           : self->session->ended ? "ends its event stream"
+                                  : "takes no more connections";
+}
+
 void oracle_blame_server(stage *self, const exchange *ping) {
     static const double exit_wait = 0.5;
     performance *show = self->current;
@@ -130,12 +137,9 @@ void oracle_blame_server(stage *self, const exchange *ping) {
         loop_wait(self->client->events, process_exited, server,
                   client_now(self->client) + exit_wait);
     }
-    seen.detail =
-        seen.kind == SYMPTOM_CRASH && server && (process_exited(server) || self->session->process)
-            ? process_fate(server, show->memory)
-        : seen.kind == SYMPTOM_CRASH    ? "takes no more connections"
-        : ping->outcome == OUTCOME_OPEN ? "no longer answers"
-                                        : "fails every request";
+    seen.detail = seen.kind == SYMPTOM_CRASH      ? how_it_went(self, server)
+                  : ping->outcome == OUTCOME_OPEN ? "no longer answers"
+                                                  : "fails every request";
     show->symptoms.count = 0; // they may all follow from this one
     show->fatal = true;
     note(self, seen);

@@ -207,9 +207,9 @@ static bool pursue(inquiry *q, script *moves) {
     bool confirmed =
         halted ? !is_wait(q->seen.kind) && is_servers_fault(q, moves) : confirm(q, moves);
     if (!confirmed && q->seen.kind == SYMPTOM_CRASH && whole.count <= MOST_STEPS) {
-        *moves = whole; // it did crash twice
+        *moves = whole; // shrinking may have been misled by a race
         q->seen = reproduced;
-        confirmed = true;
+        confirmed = confirm(q, moves);
     }
     bool news = confirmed && archive_finding(self, moves, &q->seen, q->linger);
     if (confirmed && q->seen.rule) {
@@ -239,7 +239,9 @@ void triage(worker *self, const performance *show, const symptom *seen) {
                  .patience = show->patience,
                  .deadline = start + most_seconds};
     script moves = {0};
-    if (seen->kind <= SYMPTOM_STUCK && !stage_owns_server(&self->stage)) {
+    // On HTTP+SSE it may be only the stream that has gone.
+    if (seen->kind <= SYMPTOM_STUCK && !stage_owns_server(&self->stage) &&
+        !(self->pool->era->channel == CHANNEL_SSE && stage_open(&self->stage))) {
         moves = recent_moves(&q, 1, seen->played);
         archive_finding(self, &moves, seen, 0);
         loop_halt(owner->events,

@@ -96,7 +96,9 @@ const char *odd_text(const value_source *from) {
         const char *unit = PICK(from->dice, units);
         return text_repeated(from->memory, unit, odd_size(from->dice, 11, 18) / strlen(unit) + 1);
     }
-    return choice < 3 ? any_word(from) : PICK(from->dice, texts);
+    return choice < 3                             ? any_word(from)
+           : choice == 3 && one_in(from->dice, 2) ? ""
+                                                  : PICK(from->dice, texts);
 }
 
 // The start of the character that holds the byte at `offset`.
@@ -165,6 +167,9 @@ const char *text_changed(const value_source *from, const char *text) {
 
 cJSON *odd_number(const value_source *from) {
     size_t choice = rng_below(from->dice, 40);
+    if (choice >= 34) {
+        return json_build(from->memory, choice >= 36 ? "0" : "-1");
+    }
     if (choice < 10) {
         return json_build(from->memory, "%d",
                           (int)rng_below(from->dice, choice < 7 ? 20 : 130) - 4);
