@@ -83,14 +83,14 @@ static bool speaks_of_time(arena *memory, const char *name) {
 }
 
 bool avoid_is_slow_call(worker *self, const move *one) {
-    const listed *tool = move_tool(self->pool->era, one);
-    if (!tool) {
-        return false;
-    }
     arena *scratch = arena_new();
-    bool slow = speaks_of_time(scratch, tool->key);
-    JSON_EACH (argument, json_at(one->body, "/params/arguments")) {
+    const listed *tool = move_tool(self->pool->era, one);
+    bool slow = tool && speaks_of_time(scratch, tool->key);
+    JSON_EACH (argument, tool ? json_at(one->body, "/params/arguments") : NULL) {
         slow |= speaks_of_time(scratch, argument->string);
+    }
+    if (!tool && move_hides_call(scratch, one)) {
+        slow = speaks_of_time(scratch, move_bytes(scratch, one).data);
     }
     arena_free(scratch);
     return slow;

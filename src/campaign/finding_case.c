@@ -90,7 +90,7 @@ const move *culprit_of(const script *moves, const symptom *seen) {
 
 static bool is_large(arena *memory, const move *one) {
     enum { LARGE = 60000 };
-    return (one->body ? strlen(json_print(memory, one->body)) : one->raw.len) > LARGE;
+    return move_bytes(memory, one).len > LARGE;
 }
 
 static const char *subject_of(arena *memory, const session *era, const move *one) {

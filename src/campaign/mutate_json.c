@@ -154,7 +154,17 @@ static const char *filled_template(const mutator *m) {
     const char *pattern = all->entries.items[rng_below(m->dice, all->entries.count)]->key;
     const char *value = odd_text(&m->values);
     // A value that starts a path of its own would name another file.
-    return strchr(value, '/') ? NULL : template_filled(m->memory, pattern, value);
+    const char *uri = strchr(value, '/') ? NULL : template_filled(m->memory, pattern, value);
+    const char *nul = uri ? strstr(uri, "%C0%80") : NULL; // as a JSON tree holds U+0000
+    return nul ? arena_format(m->memory, "%.*s%%00%s", (int)(nul - uri), uri,
+                              nul + strlen("%C0%80"))
+               : uri;
+}
+
+// Of any list, so often of the wrong one; NULL for a first page.
+static const char *any_cursor(const mutator *m) {
+    const listing *all = &m->era->survey->lists[rng_below(m->dice, LIST_KINDS)];
+    return all->pages.count ? all->pages.items[rng_below(m->dice, all->pages.count)].cursor : NULL;
 }
 
 // A member of params that is not _meta, or NULL.
@@ -169,11 +179,15 @@ void mutate_params(const mutator *m, move *one) {
     cJSON *params = json_get(one->body, "params");
     cJSON *chosen = any_param(m, params);
     const char *uri = json_get(params, "uri") && one_in(m->dice, 2) ? filled_template(m) : NULL;
-    if (uri) {
+    bool lists = slice_ends(slice_of(method), "/list");
+    const char *cursor = lists && one_in(m->dice, 3) ? any_cursor(m) : NULL;
+    if (cursor) {
+        json_set_at(m->memory, one->body, "/params/cursor", json_string(m->memory, cursor));
+    } else if (uri) {
         json_set(m->memory, params, "uri", json_string(m->memory, uri));
     } else if (text_is(method, "logging/setLevel") && one_in(m->dice, 2)) {
         json_set(m->memory, params, "level", any_level(m));
-    } else if (!chosen && slice_ends(slice_of(method), "/list")) {
+    } else if (!chosen && lists) {
         json_set_at(m->memory, one->body, "/params/cursor",
                     m->valid ? json_string(m->memory, odd_text(&m->values))
                              : odd_value(&m->values));

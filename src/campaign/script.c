@@ -91,6 +91,14 @@ const char *move_method(const move *one) {
     return json_get_text(one->body, "method");
 }
 
+slice move_bytes(arena *memory, const move *one) {
+    return one->body ? slice_of(json_print(memory, one->body)) : one->raw;
+}
+
+bool move_hides_call(arena *memory, const move *one) {
+    return !cJSON_IsObject(one->body) && slice_contains(move_bytes(memory, one), "tools/call");
+}
+
 static const char *named_target(const move *one) {
     return json_get_text(json_get(one->body, "params"), "name");
 }

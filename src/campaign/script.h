@@ -61,6 +61,10 @@ move *script_find(const script *moves, size_t before, size_t label);
 // The last message, or NULL.
 move *script_last_message(const script *moves);
 const char *move_method(const move *one);
+// With the ids that it holds, not those that it is sent under.
+slice move_bytes(arena *memory, const move *one);
+// Whether it is raw bytes or a batch in which a server may find a tool call.
+bool move_hides_call(arena *memory, const move *one);
 // The listed tool that it calls, or NULL.
 listed *move_tool(const session *era, const move *one);
 // The same, or the listed prompt that it gets.

@@ -64,7 +64,7 @@ static bool write_as_request(const writer *w, const cJSON *body) {
 }
 
 static void write_message(const writer *w, const move *one, size_t number) {
-    slice bytes = one->body ? slice_of(json_print(w->memory, one->body)) : one->raw;
+    slice bytes = move_bytes(w->memory, one);
     json_document read = json_parse(w->memory, secrets_redact(w->known, w->memory, bytes));
     if (!one->body || read.flaws) {
         buffer_text(w->out, "raw ");

@@ -151,12 +151,10 @@ static bool excuses(const inquiry *q, const move *one) {
         return !oracle_rule_survives(q->seen.rule, one);
     }
     const cJSON *id = json_get(one->body, "id");
-    bool may_cancel =
-        one->shares_id || one->standing == STANDING_OFF_ERA ||
-        (one->standing != STANDING_VALID && id && !id_is_plain(id)) ||
-        slice_contains(one->body ? slice_of(json_print(q->memory, one->body)) : one->raw,
-                       "cancelled");
-    return (is_wait(q->seen.kind) && may_be_slow(q, one)) ||
+    bool may_cancel = one->shares_id || one->standing == STANDING_OFF_ERA ||
+                      (one->standing != STANDING_VALID && id && !id_is_plain(id)) ||
+                      slice_contains(move_bytes(q->memory, one), "cancelled");
+    return (is_wait(q->seen.kind) && (may_be_slow(q, one) || move_hides_call(q->memory, one))) ||
            (q->seen.kind == SYMPTOM_SILENCE && may_cancel);
 }
 
