@@ -239,7 +239,8 @@ static const char *summarise_replay(invocation *call, run_report *report) {
                                         each->name, each->file);
         LIST_ADD(call->memory, report->remarks,
                  secrets_redact_text(call->target.secrets, call->memory, line));
-        not_run = worst < VERDICT_PASS ? "a case does not apply to this server, or proved nothing"
+        not_run = worst < VERDICT_PASS ? "a case does not apply to this server, or proved nothing; "
+                                         "a tool that it calls may need --call"
                                        : not_run;
         report->status = worst > VERDICT_PASS ? EXIT_FAILED : report->status;
     }

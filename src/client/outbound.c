@@ -266,6 +266,7 @@ static bool expects_nothing(const exchange *x) {
 static void transmit(session *s, exchange *x, const request *r) {
     s->client->requests++;
     s->initialized |= text_is(x->method, "notifications/initialized");
+    s->deleted |= text_is(x->http_method, "DELETE");
     s->subscribed |= text_is(x->method, "resources/subscribe");
     if (session_is_shared(s)) {
         s->disturbed |= x->invalid || x->pieces > 1;

@@ -28,6 +28,8 @@ struct session {
     exchange *opening;                // server/discover or initialize
     bool negotiated;                  // initialize has been answered
     bool initialized;                 // notifications/initialized has been sent
+    bool deleted;                     // DELETE has been sent
+    bool expired;                     // the server has ended the HTTP session by itself
     bool subscribed;                  // resources/subscribe has been sent
     bool off_era;               // a shared channel got a request that may have changed its era
     bool disturbed;             // a shared channel got invalid input

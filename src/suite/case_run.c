@@ -116,6 +116,20 @@ static const char *expectation(probe *p, const step *expect) {
     return buffer_finish(&text, p->memory).data;
 }
 
+// What stands where the first alternative's `has` conditions look.
+static const char *parts_looked_at(probe *p, const step *expect, const exchange *x) {
+    buffer text = {0};
+    for (slice rest = slice_of(expect->clauses.items[0].rest); x->response && rest.len;) {
+        if (slice_is_nocase(slice_word(&rest), "has")) {
+            const char *pointer = arena_text(p->memory, slice_word(&rest));
+            const cJSON *part = json_at(x->response, pointer);
+            buffer_format(&text, "; %s is %.120s", pointer,
+                          part ? json_print(p->memory, part) : "absent");
+        }
+    }
+    return buffer_finish(&text, p->memory).data;
+}
+
 // False when the rest of the case would prove nothing.
 static bool judge_step(case_state *state, const test_case *source, size_t index) {
     probe *p = state->probe;
@@ -156,6 +170,7 @@ static bool judge_step(case_state *state, const test_case *source, size_t index)
         exchange_expire(x);
         probe_wait(p, x);
     }
+    p->detail = parts_looked_at(p, expect, x);
     probe_expect_or(p, x, expect->rule, false, how, expectation(p, expect));
     // Other rules may still judge this same answer.
     const step *next = index + 1 < source->steps.count ? expect + 1 : NULL;

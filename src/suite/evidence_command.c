@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_BODY = 4096, MOST_STEPS = 2 };
+enum { LONGEST_BODY = 4096, MOST_STEPS = 3 };
 
 typedef struct {
     buffer text;
@@ -54,6 +54,10 @@ static void write_curl(script *out, const exchange *x, arena *memory) {
     }
 }
 
+static bool is_subscription(const exchange *x) {
+    return text_is(x->method, "subscriptions/listen");
+}
+
 static void write_http(script *out, const exchange *const *steps, size_t count, arena *memory) {
     const session *s = out->on;
     if (s->id && steps[0] != s->opening) {
@@ -73,11 +77,18 @@ static void write_http(script *out, const exchange *const *steps, size_t count, 
         write_curl(out, &notice, memory);
         buffer_text(&out->text, " >/dev/null; ");
     }
-    // Requests are independent, so the last one alone repeats the problem.
+    // Without a session requests are independent, unless one listens to what the next does.
+    for (size_t i = 0; i + 1 < count; i++) {
+        if (is_subscription(steps[i]) || (s->id && steps[i] != s->opening)) {
+            write_curl(out, steps[i], memory);
+            buffer_text(&out->text,
+                        steps[i]->streamed && !steps[i]->answers ? " & sleep 1; " : "; ");
+        }
+    }
     write_curl(out, steps[count - 1], memory);
 }
 
-static void write_pipe(script *out, const exchange *const *steps, size_t count) {
+static void write_pipe(script *out, const exchange *const *steps, size_t count, arena *memory) {
     const session *s = out->on;
     const launch *command = &s->client->target->command;
     buffer_text(&out->text, "{ printf '%s\\n'");
@@ -91,6 +102,13 @@ static void write_pipe(script *out, const exchange *const *steps, size_t count) 
     for (size_t i = 0; i < count; i++) {
         slice line = steps[i]->bytes;
         word(out, " ", slice_part(line, 0, line.len - slice_ends(line, "\n")));
+        if (steps[i]->cancelled && is_subscription(steps[i])) {
+            const cJSON *params = json_build(memory, "{'requestId':%j}", steps[i]->id);
+            option(
+                out, " ",
+                json_print(memory,
+                           request_notification(memory, "notifications/cancelled", params).body));
+        }
     }
     buffer_format(&out->text, "; sleep %.0f; } | ", ceil(s->startup) + 1);
     option(out, "env -C ", command->directory);
@@ -113,6 +131,25 @@ static bool fits_a_command(const exchange *x) {
            (!x->bytes.len || !memchr(x->bytes.data, 0, x->bytes.len));
 }
 
+static const exchange *latest_call(const session *s, double after) {
+    for (size_t i = s->exchange_count; i-- > 0 && s->exchanges[i]->sent_at > after;) {
+        if (text_is(s->exchanges[i]->method, "tools/call")) {
+            return s->exchanges[i];
+        }
+    }
+    return NULL;
+}
+
+// For an offence that names no request: a server mostly works on the oldest call that is open.
+static const exchange *likely_cause(const session *s) {
+    for (size_t i = 0; i < s->exchange_count; i++) {
+        if (s->exchanges[i]->outcome == OUTCOME_OPEN && exchange_runs_handler(s->exchanges[i])) {
+            return s->exchanges[i];
+        }
+    }
+    return s->exchanges[s->exchange_count - 1];
+}
+
 const char *evidence_command(arena *memory, const secrets *known, const finding *what) {
     const session *s = what->about ? what->about->session : what->session;
     const exchange *steps[MOST_STEPS];
@@ -123,9 +160,11 @@ const char *evidence_command(arena *memory, const secrets *known, const finding 
     if (what->about) {
         steps[count++] = what->about;
     }
-    // Without an exchange of its own, the offence follows the last one that was sent.
-    if (s && !what->about && s->exchange_count && !s->closing && s->startup > 0) {
-        steps[count++] = s->exchanges[s->exchange_count - 1];
+    if (s && what->about && is_subscription(what->about) && latest_call(s, what->about->sent_at)) {
+        steps[count++] =
+            latest_call(s, what->about->sent_at); // it may have caused what was delivered
+    } else if (s && !what->about && s->exchange_count && !s->closing && s->startup > 0) {
+        steps[count++] = likely_cause(s);
     }
     if (!s || s->channel == CHANNEL_SSE || (count && !fits_a_command(steps[count - 1])) ||
         (s->channel == CHANNEL_HTTP ? count == 0 : !s->process || (!count && !s->opening))) {
@@ -133,6 +172,6 @@ const char *evidence_command(arena *memory, const secrets *known, const finding 
     }
     script out = {.known = known, .on = s};
     s->channel == CHANNEL_HTTP ? write_http(&out, steps, count, memory)
-                               : write_pipe(&out, steps, count);
+                               : write_pipe(&out, steps, count, memory);
     return buffer_finish(&out.text, memory).data;
 }

@@ -1,5 +1,7 @@
 #include "suite/losses.h"
 
+#include "client/mirroring.h"
+
 enum { HANDLERS_RETRIED = 1 };
 
 static const char unanswered_rule[] = "jsonrpc.response.sent";
@@ -59,6 +61,24 @@ void losses_note_garbled(probe *p, const exchange *x) {
         probe_report(p, x, "jsonrpc.result.id", GRADE_BROKEN,
                      "the only result that follows %.80s has another id",
                      x->method ? x->method : "a request");
+    }
+}
+
+void losses_note_expiry(probe *p, const exchange *x) {
+    session *s = x->session;
+    if (x->status != 404 || !s->id || s->deleted ||
+        !text_is(headers_get(&x->headers, HEADER_SESSION), s->id)) {
+        return;
+    }
+    if (!s->expired) {
+        exchange *ping = session_call(s, request_ping_method(s), NULL);
+        s->expired |= ping->status == 404;
+        exchange_release(ping);
+    }
+    if (s->expired) {
+        p->lost = true;
+        run_remark(p->run, "The server ended a session by itself, or when another one was opened "
+                           "or deleted; its cases were run again on a new one.");
     }
 }
 

@@ -11,6 +11,9 @@ bool is_lost(const exchange *x);
 void losses_note(probe *p, exchange *x);
 // For one whose answer may have been among things that fitted no request.
 void losses_note_garbled(probe *p, const exchange *x);
+// A legacy server may end a session at any time. If that is why `x` got 404, the task is lost and
+// the session replaced.
+void losses_note_expiry(probe *p, const exchange *x);
 // After a task that lost a request or sent invalid input: finds out whether the server still
 // serves. Closes a broken session, and halts the run for a broken HTTP server.
 void losses_check_health(probe *p);

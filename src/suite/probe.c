@@ -24,7 +24,9 @@ session *probe_other(probe *p) {
     const lane *second = &p->plan->second;
     if (!p->other && p->lane && p->lane->is_main) {
         loop_join(p->run->client->events, &p->plan->opening_second);
-        p->other = second->opened && !second->session->ended ? second->session : NULL;
+        p->other = second->opened && !second->session->ended && !second->session->expired
+                       ? second->session
+                       : NULL;
     }
     return p->other;
 }
@@ -120,6 +122,7 @@ exchange *probe_wait(probe *p, exchange *x) {
     }
     exchange_wait(x);
     p->needs_health_check |= x->status >= 500;
+    losses_note_expiry(p, x);
     if (is_lost(x) && !x->invalid) {
         losses_note(p, x);
     } else if (x->outcome == OUTCOME_GARBLED && !x->answers && session_is_shared(x->session)) {
@@ -201,9 +204,9 @@ void probe_skip(probe *p, const char *rule, const char *why) {
 }
 
 bool probe_conclusive(const exchange *x) {
-    bool turned_away = x->status == 401 || x->status == 403 || x->status == 407 ||
-                       x->status == 413 || x->status == 429 ||
-                       (x->status / 100 == 3 && x->kind != SENT_BARE) ||
+    bool turned_away = (x->status == 404 && x->session->expired) || x->status == 401 ||
+                       x->status == 403 || x->status == 407 || x->status == 413 ||
+                       x->status == 429 || (x->status / 100 == 3 && x->kind != SENT_BARE) ||
                        (x->status >= 502 && x->status <= 504);
     // An error without an integer code has been blamed already.
     return !turned_away && !(x->error && !x->code) &&
@@ -227,7 +230,9 @@ static grade grade_of_loss(probe *p, const exchange *x, grade otherwise) {
 
 bool probe_expect_or(probe *p, const exchange *x, const char *rule, bool held, grade otherwise,
                      const char *expected) {
-    if (held && !is_lost(x) && x->outcome != OUTCOME_BLOCKED && x->outcome != OUTCOME_ABANDONED) {
+    losses_note_expiry(p, x);
+    if (held && !(x->status == 404 && x->session->expired) && !is_lost(x) &&
+        x->outcome != OUTCOME_BLOCKED && x->outcome != OUTCOME_ABANDONED) {
         probe_pass(p, rule);
         return true;
     }
@@ -244,7 +249,8 @@ bool probe_expect_or(probe *p, const exchange *x, const char *rule, bool held, g
         probe_skip(p, rule, "the server does not answer invalid input, which it need not");
         return false;
     }
-    const char *actual = exchange_describe(x, p->memory);
+    const char *actual = arena_format(p->memory, "%s%s", exchange_describe(x, p->memory),
+                                      p->detail ? p->detail : "");
     tell(p, x,
          (observation){.rule = rule,
                        .grade = how,

@@ -14,6 +14,7 @@ struct probe {
     arena *memory;
     size_t item;
     const char *doing;       // what is being sent, for messages; starts as the task's name
+    const char *detail;      // follows the description of an answer in messages; may be NULL
     const exchange *control; // the step that the next verdicts depend on, shown with them
     bool confirming;         // this is the second try, alone on a fresh session
     bool lost;               // a valid request went unanswered, so there will be a second try

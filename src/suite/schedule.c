@@ -18,7 +18,7 @@ static loop *events_of(const plan *of) {
 }
 
 static bool is_live(const session *s) {
-    return s && !s->ended && !s->closing;
+    return s && !s->ended && !s->closing && !s->expired;
 }
 
 static bool may_start_process(const run *in) {

@@ -77,24 +77,28 @@ static cJSON *bystander_filter(probe *p) {
             return filter_for(p, resources->entries.items[i]->key);
         }
     }
-    return filter;
+    return p->item == RESOURCE_UPDATE ? filter_for(p, "mcpassay-none://example.invalid/nothing")
+                                      : filter;
 }
 
 static void test_modern_change(probe *p) {
+    subscribe(p, bystander_filter(p), NULL);
+    exchange *wanted = subscribe(p, filter_for(p, updated_uri(p)), NULL);
+    // Cancelling this one must neither leave it running nor end the others.
     exchange *cancelled =
         p->session->process ? subscribe(p, filter_for(p, updated_uri(p)), NULL) : NULL;
     if (cancelled) {
         exchange_cancel(cancelled);
         probe_fence(p, p->session);
     }
-    subscribe(p, bystander_filter(p), NULL);
-    exchange *wanted = subscribe(p, filter_for(p, updated_uri(p)), NULL);
     const cJSON *granted = wanted->notifications.count
                                ? json_at(wanted->notifications.items[0], "/params/notifications")
                                : NULL;
     const cJSON *grant = json_get(granted, changes[p->item].filter);
     size_t delivered = cancelled ? cancelled->notifications.count : 0;
-    if (!cause_change(p, wanted, cJSON_IsTrue(grant) || json_first(grant)) || !cancelled) {
+    bool listening = wanted->outcome == OUTCOME_OPEN && !wanted->seen.closed;
+    if (!cause_change(p, wanted, listening && (cJSON_IsTrue(grant) || json_first(grant))) ||
+        !cancelled) {
         return;
     }
     probe_report(
