@@ -145,6 +145,7 @@ const fault planted_faults[] = {
     BUG("pair/text-id-and-cursor", "stdio.stdout.only-messages", LEGACY,
         PRINT(AT_REQUEST, "tools/list >/id:string >/params/cursor:string", "next page\n")),
     BUG("pair/null-zone-and-shard", "fuzz.header-agreement", MODERN HTTP,
+        DEFINE("/tools/=route/inputSchema/properties/zone/type", "['string','null']"),
         SKIP("headers route " ARGUMENT("zone:null") " " ARGUMENT("shard=0"))),
 
     // Three steps.
