@@ -42,7 +42,7 @@ __attribute__((returns_nonnull)) void *arena_grow(arena *memory, void *items, si
                                                   size_t size);
 
 // realloc, and zeroed malloc, for the few things that outlive every arena.
-__attribute__((returns_nonnull)) void *memory_resize(void *block, size_t size);
+__attribute__((returns_nonnull)) void *memory_resize(void *old, size_t size);
 __attribute__((returns_nonnull)) void *memory_new(size_t size);
 _Noreturn void memory_exhausted(void);
 

@@ -38,7 +38,7 @@ static unsigned size_kinds(size_t len) {
 static unsigned text_kinds(const char *text) {
     size_t len = slice_of(text).len;
     unsigned kinds = size_kinds(len);
-    for (size_t i = 0; i < len && i < TEXT_READ; i++) {
+    for (size_t i = 0; text && i < len && i < TEXT_READ; i++) {
         unsigned char byte = (unsigned char)text[i];
         kinds |= IF(byte == 0xC0, NUL) | IF(byte < 0x20, CONTROL) | IF(byte > 0xC0, NOT_ASCII) |
                  IF(byte >= 0xF0, ASTRAL) | IF(byte == 0xED, SURROGATE) |

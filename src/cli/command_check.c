@@ -87,9 +87,8 @@ typedef struct {
     target_options target;
     check_options run;
     report_outputs outputs;
-    text_list rerun_words;
     const char *baseline_path;
-    bool update_baseline, help;
+    bool update_baseline;
     verdict fail_on;
     status_line status;
     table outcomes; // replay: a verdict per case
@@ -105,7 +104,8 @@ static const char *add_revision(invocation *call, const char *name) {
                  "all";
 }
 
-static const char *take_option(invocation *call, int code, const char *argument) {
+static const char *take_option(void *context, int code, const char *argument) {
+    invocation *call = context;
     arena *memory = call->memory;
     check_options *run = &call->run;
     switch (code) {
@@ -140,8 +140,7 @@ static const char *take_option(invocation *call, int code, const char *argument)
         run->trace = argument;
         return NULL;
     case OPTION_UPDATE_BASELINE:
-    case 'h':
-        *(code == 'h' ? &call->help : &call->update_baseline) = true;
+        call->update_baseline = true;
         return NULL;
     default:
         if (code >= OPTION_FORMAT && code <= OPTION_VERBOSE) {
@@ -151,22 +150,8 @@ static const char *take_option(invocation *call, int code, const char *argument)
     }
 }
 
-static const char *read_options(invocation *call, int argc, char **argv) {
-    for (int code, first = optind = 1; (code = target_next_option(argc, argv, long_options)) != -1;
-         first = optind) {
-        const char *error = take_option(call, code, optarg);
-        if (error || call->help) {
-            return error;
-        }
-        bool repeated = code < OPTION_ONLY && (code < OPTION_FORMAT || code > OPTION_VERBOSE);
-        for (int i = first; repeated && i < optind; i++) {
-            LIST_ADD(call->memory, call->rerun_words, argv[i]);
-        }
-    }
-    for (int i = optind - 1; optind < argc && i < argc; i++) {
-        LIST_ADD(call->memory, call->rerun_words, argv[i]);
-    }
-    return target_finish(&call->target, argv + optind);
+static bool is_repeated(int code) {
+    return code < OPTION_ONLY && (code < OPTION_FORMAT || code > OPTION_VERBOSE);
 }
 
 // A glob that matches nothing is a typing error, and would otherwise pass the gate.
@@ -255,15 +240,6 @@ static void conclude_replay(invocation *call, run_report *report) {
     report->status = failing ? EXIT_FAILED : report->status;
 }
 
-static const char *quoted_arguments(const invocation *call) {
-    buffer text = {0};
-    for (size_t i = 0; i < call->rerun_words.count; i++) {
-        buffer_text(&text, i ? " " : "");
-        secrets_write_shell_word(call->target.secrets, &text, slice_of(call->rerun_words.items[i]));
-    }
-    return buffer_finish(&text, call->memory).data;
-}
-
 static void prepare_run(invocation *call) {
     check_options *run = &call->run;
     run->target = call->target.target;
@@ -272,7 +248,7 @@ static void prepare_run(invocation *call) {
     run->config = call->target.config;
     run->progress = show_progress;
     run->context = call;
-    run->arguments = run->replaying ? NULL : quoted_arguments(call);
+    run->arguments = run->replaying ? NULL : target_repeated_arguments(&call->target);
     run->case_done = run->replaying ? note_case : NULL;
     for (size_t i = 0; run->replaying && i < run->cases.count; i++) {
         table_put(&call->outcomes, call->memory, key_of(&run->cases.items[i]),
@@ -285,8 +261,10 @@ static int run_command(invocation *call, int argc, char **argv) {
     if (!call->run.replaying) {
         cases_load_built_in(memory, call->rules, &call->run.cases);
     }
-    const char *error = read_options(call, argc, argv);
-    if (call->help) {
+    const char *error = target_read_options(
+        &call->target, &(command_options){long_options, take_option, is_repeated, call}, argc,
+        argv);
+    if (call->target.help) {
         return usage_help(call->run.replaying ? replay_help : check_help);
     }
     error = error ? error : check_consistency(call);

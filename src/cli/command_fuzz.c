@@ -57,8 +57,7 @@ typedef struct {
     arena *memory;
     target_options target;
     campaign_options run;
-    text_list replay_words;
-    bool allow_remote, help;
+    bool allow_remote;
     status_line status;
 } invocation;
 
@@ -68,7 +67,8 @@ static bool read_count(const char *text, uint64_t *count) {
     return len > 0 && len <= LONGEST_COUNT && strspn(text, "0123456789") == len;
 }
 
-static const char *take_option(invocation *call, int code, const char *argument) {
+static const char *take_option(void *context, int code, const char *argument) {
+    invocation *call = context;
     campaign_options *run = &call->run;
     uint64_t runs = 0;
     switch (code) {
@@ -86,29 +86,15 @@ static const char *take_option(invocation *call, int code, const char *argument)
         run->out = argument;
         return *argument ? NULL : "--out takes a folder";
     case OPTION_ALLOW_REMOTE:
-    case 'h':
-        *(code == 'h' ? &call->help : &call->allow_remote) = true;
+        call->allow_remote = true;
         return NULL;
     default:
         return target_option(&call->target, code, argument);
     }
 }
 
-static const char *read_options(invocation *call, int argc, char **argv) {
-    for (int code, first = optind = 1; (code = target_next_option(argc, argv, long_options)) != -1;
-         first = optind) {
-        const char *error = take_option(call, code, optarg);
-        if (error || call->help) {
-            return error;
-        }
-        for (int i = first; code < OPTION_TIME && code != OPTION_JOBS && i < optind; i++) {
-            LIST_ADD(call->memory, call->replay_words, argv[i]);
-        }
-    }
-    for (int i = optind - 1; optind < argc && i < argc; i++) {
-        LIST_ADD(call->memory, call->replay_words, argv[i]);
-    }
-    return target_finish(&call->target, argv + optind);
+static bool is_repeated(int code) {
+    return code < OPTION_TIME && code != OPTION_JOBS;
 }
 
 static const char *prepare_run(invocation *call) {
@@ -142,11 +128,7 @@ static void show_finding(void *context, const campaign_finding *what) {
     buffer text = {0};
     buffer_format(&text, "FOUND %s: %s\n  mcpassay replay ", what->rule, what->title);
     secrets_write_shell_word(call->target.secrets, &text, slice_of(what->path));
-    for (size_t i = 0; i < call->replay_words.count; i++) {
-        buffer_byte(&text, ' ');
-        secrets_write_shell_word(call->target.secrets, &text,
-                                 slice_of(call->replay_words.items[i]));
-    }
+    buffer_format(&text, " %s", target_repeated_arguments(&call->target));
     call->status.shown |= isatty(STDERR_FILENO); // another process may have drawn it
     status_clear(&call->status);
     printf("%s\n", text.data);
@@ -182,8 +164,10 @@ static void show_result(const invocation *call, const campaign_result *end) {
 }
 
 static int run_command(invocation *call, int argc, char **argv) {
-    const char *error = read_options(call, argc, argv);
-    if (call->help) {
+    const char *error = target_read_options(
+        &call->target, &(command_options){long_options, take_option, is_repeated, call}, argc,
+        argv);
+    if (call->target.help) {
         return usage_help(help);
     }
     error = error ? error : prepare_run(call);

@@ -98,7 +98,8 @@ static const char *set_certificate(target_options *options, const char *argument
     return readable(options, &options->target.http.cert, argument);
 }
 
-int target_next_option(int argc, char **argv, const struct option *long_options) {
+// getopt_long, whose own complaints would repeat the value of a mistyped `--name=credential`.
+static int next_option(int argc, char **argv, const struct option *long_options) {
     const char *word = optind < argc ? argv[optind] : NULL;
     opterr = 0;
     int code = getopt_long(argc, argv, TARGET_SHORT_OPTIONS, long_options, NULL);
@@ -264,7 +265,7 @@ static void complete_http_settings(target *to) {
     }
 }
 
-const char *target_finish(target_options *options, char **command) {
+static const char *finish(target_options *options, char **command) {
     target *to = &options->target;
     const char *error = choose_target(options, command);
     error = error ? error : guard_operands(options);
@@ -290,4 +291,32 @@ const char *target_finish(target_options *options, char **command) {
     collect_secrets(options);
     options->name = name_of(options);
     return NULL;
+}
+
+const char *target_read_options(target_options *options, const command_options *command, int argc,
+                                char **argv) {
+    for (int code, first = optind = 1;
+         (code = next_option(argc, argv, command->long_options)) != -1; first = optind) {
+        options->help = code == 'h';
+        const char *error = options->help ? NULL : command->take(command->context, code, optarg);
+        if (error || options->help) {
+            return error;
+        }
+        for (int i = first; command->is_repeated(code) && i < optind; i++) {
+            LIST_ADD(options->memory, options->repeated, argv[i]);
+        }
+    }
+    for (int i = optind - 1; optind < argc && i < argc; i++) { // from the `--` on
+        LIST_ADD(options->memory, options->repeated, argv[i]);
+    }
+    return finish(options, argv + optind);
+}
+
+const char *target_repeated_arguments(const target_options *options) {
+    buffer text = {0};
+    for (size_t i = 0; i < options->repeated.count; i++) {
+        buffer_text(&text, i ? " " : "");
+        secrets_write_shell_word(options->secrets, &text, slice_of(options->repeated.items[i]));
+    }
+    return buffer_finish(&text, options->memory).data;
 }

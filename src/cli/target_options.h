@@ -90,20 +90,34 @@ typedef struct {
     target target;
     secrets *secrets;
     cJSON *config;
-    const char *name; // of the target, without secrets; set by target_finish
+    const char *name; // of the target, without secrets; set by target_read_options
 
     const char *server_config, *server;
+    bool help;
+    text_list repeated;
     text_list operands; // before `--`, in order
 } target_options;
 
 target_options target_options_new(arena *memory);
-// getopt_long, whose own complaints would repeat the value of a mistyped `--name=credential`.
-int target_next_option(int argc, char **argv, const struct option *long_options);
+
+// What a command adds to the target's options.
+typedef struct {
+    const struct option *long_options;
+    // Takes any option but --help, and hands those that are not its own to target_option.
+    const char *(*take)(void *context, int code, const char *argument);
+    // Whether a printed command repeats this option.
+    bool (*is_repeated)(int code);
+    void *context;
+} command_options;
+
+// Reads the whole command line and settles the target, or stops at --help. The last operand is
+// taken as the URL if it is one. Returns NULL, or what is wrong.
+const char *target_read_options(target_options *options, const command_options *command, int argc,
+                                char **argv);
+// The repeated options and the target, quoted and without secrets.
+const char *target_repeated_arguments(const target_options *options);
 // Takes one result of getopt_long. Returns NULL, or what is wrong: "" when getopt_long has said so.
 const char *target_option(target_options *options, int code, const char *argument);
-// After the last option. `command` is what follows `--`. The last operand is taken as the URL if
-// it is one. Returns NULL, or what is wrong.
-const char *target_finish(target_options *options, char **command);
 // A number above 0 and at most `most`. Returns NULL, or what is wrong.
 const char *option_number(arena *memory, const char *name, const char *text, double most,
                           double *value);

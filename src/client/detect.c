@@ -171,7 +171,9 @@ static void detect_stdio(client *owner, detection *found, bool with_legacy) {
     } else if (!first->ended && !hopeless && !fall_back_in_place(found, first)) {
         session_close(first); // it was only slow, and has now seen both eras
         first = add_session(owner, found, REVISION_MODERN);
-        found->modern = session_open(first, false) ? first : NULL;
+        if (session_open(first, false)) {
+            found->modern = first;
+        }
     }
     if (found->modern) {
         detect_modern_stdio(owner, found, second, with_legacy);
@@ -283,7 +285,7 @@ detection detect(client *owner, bool with_legacy) {
         found.failure = NULL;
     } else if (loop_halted(owner->events)) {
         found.failure = loop_halted(owner->events);
-    } else if (!found.failure) {
+    } else if (!found.failure && found.discover) {
         found.challenge = found.discover->status == 401                         ? found.discover
                           : found.initialize && found.initialize->status == 401 ? found.initialize
                                                                                 : found.challenge;

@@ -75,7 +75,8 @@ struct session {
 };
 
 // Not connected yet. Tests may feed such a session by hand (inbound.h).
-session *session_new(client *owner, channel over, revision speaking);
+__attribute__((returns_nonnull)) session *session_new(client *owner, channel over,
+                                                      revision speaking);
 // Starts the process or opens the HTTP+SSE stream. False, with `failure` set, if it cannot.
 bool session_connect(session *s);
 // The initialize request, asking for `version`, with every client capability or none. The

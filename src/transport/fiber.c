@@ -61,7 +61,9 @@ static void work(unsigned high, unsigned low) {
     fiber *self = (fiber *)(uintptr_t)((uint64_t)high << 32U | low); // NOLINT(*-no-int-to-ptr)
     ENTER_STACK(NULL, &self->caller_stack, &self->caller_stack_size);
     for (;;) {
-        self->job(self->argument);
+        if (self->job) {
+            self->job(self->argument);
+        }
         self->job = NULL;
         fiber_pause(self);
     }
