@@ -166,16 +166,14 @@ static void detect_stdio(client *owner, detection *found, bool with_legacy) {
     }
     bool hopeless =
         second && probe->outcome == OUTCOME_SILENT && second->startup == 0 && !second->ended;
-    if (serves_modern(first)) {
-        found->modern = first;
-    } else if (!first->ended && !hopeless && !fall_back_in_place(found, first)) {
+    bool modern = serves_modern(first);
+    if (!modern && !first->ended && !hopeless && !fall_back_in_place(found, first)) {
         session_close(first); // it was only slow, and has now seen both eras
         first = add_session(owner, found, REVISION_MODERN);
-        if (session_open(first, false)) {
-            found->modern = first;
-        }
+        modern = session_open(first, false);
     }
-    if (found->modern) {
+    if (modern) {
+        found->modern = first;
         detect_modern_stdio(owner, found, second, with_legacy);
         return;
     }
