@@ -95,6 +95,7 @@ static void try_ordinary_request(client *owner, detection *found) {
 static bool fall_back_in_place(detection *found, session *s) {
     exchange *probe = s->opening;
     bool was_answered = exchange_settled(probe);
+    probe->off_era = true; // a late answer to it is no legacy message
     exchange *both[] = {probe, send_initialize(s)};
     loop *events = s->client->events;
     if (!was_answered) {

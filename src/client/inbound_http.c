@@ -174,6 +174,15 @@ static bool looks_like_the_other(const exchange *x, slice start) {
                              slice_starts(start, "id:");
 }
 
+static void keep_start(exchange *x, slice bytes) {
+    if (x->body.len < BODY_KEPT) {
+        buffer start = {0};
+        buffer_add(&start, x->body);
+        buffer_add(&start, slice_part(bytes, 0, BODY_KEPT - x->body.len));
+        x->body = buffer_finish(&start, x->memory);
+    }
+}
+
 size_t inbound_body(void *context, slice bytes) {
     exchange *x = context;
     x->session->heard_at = client_now(x->session->client);
@@ -182,9 +191,7 @@ size_t inbound_body(void *context, slice bytes) {
         x->streamed = !x->streamed;
         x->mislabelled = true;
     }
-    if (!x->body.len) {
-        x->body = arena_copy(x->memory, slice_part(bytes, 0, BODY_KEPT));
-    }
+    keep_start(x, bytes);
     if (!x->streamed) {
         buffer_add(&x->partial, bytes);
         return x->partial.len;

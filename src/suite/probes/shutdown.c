@@ -6,13 +6,14 @@ enum { PENDING_REQUESTS = 24 };
 static const double shortest_grace = 2;
 static const double children_grace = 0.5;
 
-static void close_input(probe *p, const char *when) {
+// `work` is how long the requests in hand may take, one after another.
+static void close_input(probe *p, const char *when, double work) {
     session *s = p->session;
     client *owner = p->run->client;
     // A slow start tells of a slow or busy machine.
     double startup = p->plan->first->startup;
     double grace = fmin(owner->target->timeout, shortest_grace + 2 * startup) +
-                   (s->startup > 0 ? 0 : 4 * startup);
+                   (s->startup > 0 ? work : 4 * startup);
     bool exited = session_await_exit(s, grace);
     if (loop_halted(owner->events)) {
         return;
@@ -32,40 +33,41 @@ static void close_input(probe *p, const char *when) {
 }
 
 static void test_fresh(probe *p) {
-    close_input(p, "before any request");
+    close_input(p, "before any request", 0);
 }
 
 static void test_used(probe *p) {
-    close_input(p, "after use");
+    close_input(p, "after use", 0);
 }
 
-static request pending_request(probe *p) {
+static const tool_record *fastest_read_only_tool(const probe *p) {
+    const tool_record *fastest = NULL;
     for (size_t i = 0; i < p->plan->tools.count; i++) {
         const tool_record *each = &p->plan->tools.items[i];
         const cJSON *tool = survey_entry(p->plan->survey, each->tool);
-        if (each->succeeded && !each->asks_input && !each->large &&
-            each->seconds < shortest_grace / 2 / PENDING_REQUESTS &&
-            cJSON_IsTrue(json_at(tool, "/annotations/readOnlyHint"))) {
-            return tool_request(p, each, each->arguments);
+        if (each->succeeded && !each->asks_input && tool_is_quick(p, each) &&
+            cJSON_IsTrue(json_at(tool, "/annotations/readOnlyHint")) &&
+            (!fastest || each->seconds < fastest->seconds)) {
+            fastest = each;
         }
     }
-    return probe_request(p, request_ping_method(p->session), NULL);
+    return fastest;
 }
 
 static void test_busy(probe *p) {
     bool subscribed =
         p->plan->listens && subscribe(p, full_filter(p), NULL)->outcome == OUTCOME_OPEN;
     exchange *pending[PENDING_REQUESTS];
-    size_t count = (p->lane && p->lane->one_by_one) ||
-                           p->run->client->latency > shortest_grace / 2 / PENDING_REQUESTS
-                       ? 1
-                       : PENDING_REQUESTS;
+    size_t count = p->lane && p->lane->one_by_one ? 1 : PENDING_REQUESTS;
+    const tool_record *tool = fastest_read_only_tool(p);
     for (size_t i = 0; i < count; i++) {
-        request made = pending_request(p);
+        request made = tool ? tool_request(p, tool, tool->arguments)
+                            : probe_request(p, request_ping_method(p->session), NULL);
         made.held = i + 1 < count;
         pending[i] = probe_send(p, &made);
     }
-    close_input(p, subscribed ? "with a subscription open" : "after use");
+    close_input(p, subscribed ? "with a subscription open" : "after use",
+                (double)count * (tool ? tool->seconds : p->run->client->latency));
     for (size_t i = 0; i < count && p->session->garbled_at < 0; i++) {
         if (pending[i]->outcome != OUTCOME_ABANDONED) {
             probe_report(p, pending[i], "advice.stdio.eof-drops-pending",
