@@ -62,7 +62,7 @@ static void refuse_after_unclean_stop(moment *now, const fault_step *step) {
 
 const fault advice_faults[] = {
     FAULT("advice.stdio.crlf", NOTE, MODERN, REWRITE(AT_FRAME, "", "\n", "\r\n")),
-    FAULT("advice.stdio.eof-drops-pending", NOTE, MODERN, DELAY("two-way", 2),
+    FAULT("advice.stdio.eof-drops-pending", NOTE, MODERN, DELAY("tools/call", 80),
           SKIP("finish-at-eof")),
     FAULT("advice.stdio.children-left", NOTE, MODERN, DO(AT_START, "", leave_child, "20", NULL)),
     FAULT("advice.stdio.invalid-input-exits", NOTE, MODERN, EXIT(AT_MESSAGE, "parse", 1)),

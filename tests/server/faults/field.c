@@ -34,7 +34,7 @@ const fault field_faults[] = {
     NAMED("field/crlf", "advice.stdio.crlf", NOTE, LEGACY, LIKE("advice.stdio.crlf")),
     NAMED("field/outlives-eof", "stdio.eof.exits", WARN, DUAL, LIKE("stdio.eof.exits")),
     NAMED("field/quits-at-eof", "advice.stdio.eof-drops-pending", NOTE, LEGACY,
-          DELAY("two-way !initialize", 2), SKIP("finish-at-eof")),
+          DELAY("tools/call", 80), SKIP("finish-at-eof")),
     NAMED("field/bad-line-ends-session", "advice.stdio.invalid-input-exits", NOTE, LEGACY,
           EXIT(AT_MESSAGE, "parse", 0)),
     NAMED("field/dies-on-bad-utf8", "advice.stdio.invalid-input-exits", NOTE, LEGACY,
