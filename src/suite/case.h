@@ -4,7 +4,7 @@
 
 #include "suite/finding.h"
 
-// Where and when a task runs, in the order of a run.
+// Where and when a task runs.
 typedef enum {
     PLACE_MAIN,     // on the main session, beside others
     PLACE_FEATURES, // the same, afterwards: only here are log messages asked for
@@ -17,6 +17,7 @@ typedef enum {
     PLACE_INVALID,  // on the second session, which it may break
     PLACE_END_MAIN, // these end their session
     PLACE_END_SECOND,
+    PLACE_PREPARE, // on the main session, before all else
     PLACE_COUNT
 } place;
 

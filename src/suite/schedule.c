@@ -216,6 +216,7 @@ static void stage_valid(void *argument) {
     plan_prepare(of);
     loop_spawn(events_of(of), run_second_lane, of, &of->opening_second);
     loop_spawn(events_of(of), run_own_sessions, of, &of->apart);
+    run_wave(&of->main, PLACE_PREPARE);
     run_wave(&of->main, PLACE_MAIN);
     run_wave(&of->main, PLACE_FEATURES);
     run_wave(&of->main, PLACE_ALONE);

@@ -138,7 +138,8 @@ static bool is_stray_change(const message *m) {
 static void judge_legacy_stream(const sight *at) {
     const message *m = at->received;
     const exchange *carrier = m->carrier;
-    bool for_request = at->about && at->about->kind == SENT_REQUEST;
+    bool for_request =
+        at->about && !at->about->invalid && !carrier->invalid && at->about->kind == SENT_REQUEST;
     if (carrier->kind != SENT_BARE) {
         SIGHT_CHECK(at, "http.post-stream.related",
                     (!for_request || at->about == carrier) && !is_stray_change(m), NULL,

@@ -25,7 +25,8 @@ exchange *legacy_stream(probe *p) {
     return is_listening(held) ? held : NULL;
 }
 
-// The stream stays open, as a client's does, so the monitors see what is sent there.
+// The stream opens before any call and stays open, as a client's does: a request of the server that
+// finds no stream is lost, and the monitors see what is sent there.
 static void test_listening(probe *p) {
     legacy_stream(p);
 }
@@ -158,7 +159,8 @@ static size_t count_if_slow(plan *of) {
 }
 
 const probe_kind stream_probes[] = {
-    {"a GET stream", "http.get.* http.streams.*", "http !modern", PLACE_MAIN, test_listening, NULL},
+    {"a GET stream", "http.get.* http.streams.*", "http !modern", PLACE_PREPARE, test_listening,
+     NULL},
     {"a GET stream", "http.get.stream-or-405", "", PLACE_END_MAIN, judge_listening, NULL},
     {"two GET streams", "http.streams.no-broadcast", "session", PLACE_LAST, test_broadcast, NULL},
     {"a resumed stream", "http.resume.same-stream-only", "", PLACE_FRESH, test_resumption,
