@@ -79,10 +79,6 @@ static exchange *guess_owner(const session *s, bool has_id) {
     return open == 1 && !(has_id && plain_id && s->echoes_ids) ? only_open : NULL;
 }
 
-bool arrives_on_own_stream(const message *m) {
-    return m->carrier && m->carrier->kind != SENT_BARE;
-}
-
 static void find_answered(message *m) {
     session *s = m->session;
     bool own = arrives_on_own_stream(m);

@@ -9,6 +9,8 @@ void match_message(message *m);
 // The call that a request of the server belongs to, if that can be told.
 exchange *match_asking_call(const message *m);
 // Whether it comes in the HTTP response to a POST.
-bool arrives_on_own_stream(const message *m);
+static inline bool arrives_on_own_stream(const message *m) {
+    return m->carrier && m->carrier->kind != SENT_BARE;
+}
 
 #endif

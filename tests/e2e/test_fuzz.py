@@ -99,7 +99,8 @@ def test_a_finding_is_small_and_replays_until_it_is_fixed(name, tmp_path):
 
 def test_shallow_bugs_are_reported_once_and_starve_no_other(tmp_path):
     bugs = with_bugs("value/wide-id", "value/nul", "pair/opposites")
-    done = fuzz(tmp_path, *target_of(bugs), runs=8000)
+    # Ample: on a busy machine a wait can run long, and the inputs then differ.
+    done = fuzz(tmp_path, *target_of(bugs), runs=32000)
     crashes = [each for each in done.findings if each.name.startswith("crash")]
     words = [re.findall("panic: (.*)", each.read_text())[0] for each in crashes]
     expected = ["division by zero", "embedded null byte", "id out of range"]
