@@ -1,102 +1,106 @@
-"""What the benchmarks share: the binaries, servers to measure against, and a stopwatch."""
+"""What the benchmarks share: servers to measure against, a stopwatch and tables."""
 
 import os
+import re
 import shlex
-import socket
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("MCPASSAY_BUILD", ROOT / "build")).resolve()
-MCPASSAY = str(BUILD / "mcpassay")
-REFERENCE = str(BUILD / "mcpassay-server")
-START_SECONDS = 60
+from rig import sdks
+from rig.programs import MODERN, free_port, listening, reference
 
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
-
-
-def server_command(name: str, port: int | None = None) -> list[str]:
-    """`reference` or a server of tests/interop, on stdio or else over HTTP on `port`."""
-    if name == "reference":
-        return [REFERENCE, *(["--http", str(port)] if port else [])]
-    transport = ["http", str(port)] if port else ["stdio"]
-    interop = str(ROOT / "scripts/interop")
-    subprocess.run([interop, "build", name], check=True)
-    return shlex.split(
-        subprocess.check_output([interop, "command", name, *transport], text=True)
-    )
+QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+# The reference server's arguments for each.
+TRANSPORTS = {"stdio": [], "http": ["--http", "0"], "sse": ["--http", "0", "--sse"]}
 
 
 @contextmanager
-def serving(name: str, *arguments: str) -> Iterator[str]:
-    """Runs a server over HTTP on loopback, and gives its URL."""
+def target(name: str, transport: str, *arguments: str) -> Iterator[list[str]]:
+    """`reference` or a server of tests/interop, as the TARGET of a command."""
+    if name == "reference":
+        with reference(*TRANSPORTS[transport], *arguments) as words:
+            yield words
+        return
+    sdks.build(name)
     port = free_port()
-    command = [*server_command(name, port), *arguments]
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as server:
-        try:
-            deadline = time.monotonic() + START_SECONDS
-            while True:
-                with socket.socket() as knock:
-                    if knock.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                if time.monotonic() > deadline or server.poll() is not None:
-                    sys.exit(f"{name} did not start")
-                time.sleep(0.02)
-            yield f"http://127.0.0.1:{port}/mcp"
-        finally:
-            server.kill()
+    command = [*sdks.launch(name, transport, port), *arguments]
+    if url := sdks.url_of(transport, port):
+        with listening(command, port, **QUIET):
+            yield [url]
+    else:
+        yield ["--", *command]
+
+
+def official_suite(command: str, url: str) -> list[str]:
+    return [*shlex.split(command), "server", "--url", url, "--requirements", MODERN]
 
 
 @dataclass
 class Cost:
     wall: float
     cpu: float  # of the process itself, without its children
-    megabytes: float  # the peak of the process or of any child, whichever is larger
+    megabytes: float
 
 
-def measure_once(command: Sequence[str]) -> Cost:
-    quiet = subprocess.DEVNULL
+def own_cpu(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+
+def peaks_until_exit(pid: int, pause: float) -> Iterator[float]:
+    """Samples the peak megabytes of a child alone, and leaves it unreaped for `own_cpu`."""
+    while not os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT | os.WNOHANG):
+        status = Path(f"/proc/{pid}/status").read_text()
+        if found := re.search(r"VmHWM:\s*(\d+)", status):
+            yield int(found[1]) / 1024
+        time.sleep(pause)
+
+
+def measure_once(command: Sequence[str], sample_memory: bool) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         started = time.monotonic()
-        with subprocess.Popen(
-            command, stdout=quiet, stderr=quiet, cwd=folder
-        ) as process:
+        with subprocess.Popen(command, cwd=folder, **QUIET) as process:
+            peaks = list(peaks_until_exit(process.pid, 0.005)) if sample_memory else []
             os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
             wall = time.monotonic() - started
-            cpu = (
-                int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
-            )
-    return Cost(wall, cpu, 0)
+            cost = Cost(wall, own_cpu(process.pid), max(peaks, default=0))
+    if process.returncode not in (0, 1):
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return cost
 
 
 def peak_megabytes(command: Sequence[str]) -> float:
     """Through GNU time: a child of Python would start with Python's own peak."""
     with tempfile.TemporaryDirectory() as folder:
         timed = ["/usr/bin/time", "--quiet", "-f", "%M", "-o", "peak", *command]
-        subprocess.run(timed, capture_output=True, cwd=folder, check=False)
+        subprocess.run(timed, cwd=folder, check=False, **QUIET)
         return int((Path(folder) / "peak").read_text()) / 1024
 
 
-def measure(command: Sequence[str], runs: int = 5) -> Cost:
-    """Median times, and the peak memory of one more run, which comes first and so warms up."""
-    megabytes = peak_megabytes(command)
-    costs = [measure_once(command) for _ in range(runs)]
+def measure(command: Sequence[str], runs: int = 5, alone: bool = False) -> Cost:
+    """Median times, and the peak memory of one more run, which comes first and so warms up.
+
+    That peak is the largest among the process and its children. With `alone` it is sampled from
+    the process only, which suits no run of a few milliseconds.
+    """
+    megabytes = (
+        measure_once(command, True).megabytes if alone else peak_megabytes(command)
+    )
+    costs = [measure_once(command, False) for _ in range(runs)]
     wall = statistics.median(cost.wall for cost in costs)
     return Cost(wall, statistics.median(cost.cpu for cost in costs), megabytes)
 
 
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(*cells: object) -> None:
+    row(*cells)
+    row(*["---"] * len(cells))

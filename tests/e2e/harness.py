@@ -1,30 +1,37 @@
 """Runs mcpassay and the reference server as a user would."""
 
-import contextlib
 import json
 import os
-import socket
+import shlex
 import subprocess
 from dataclasses import dataclass
-from pathlib import Path
+from xml.etree import ElementTree
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("MCPASSAY_BUILD", ROOT / "build")).resolve()
-MCPASSAY = str(BUILD / "mcpassay")
-SERVER = str(BUILD / "mcpassay-server")
-CONFIG = str(ROOT / "tests/server/config.json")
-AUTH_CONFIG = str(ROOT / "tests/server/config-auth.json")
-TOKENS = dict(
-    line.split("=", 1)
-    for line in (ROOT / "tests/server/tokens.env").read_text().splitlines()
-    if line and not line.startswith("#")
+from rig import programs
+from rig.programs import (
+    AUTH_CONFIG,
+    CONFIG,
+    MCPASSAY,
+    REPORT_FORMATS,
+    ROOT,
+    SERVER,
+    TOKENS,
+    free_port,
+    hosted,
 )
+
+# What nearly every test needs of `rig` comes with the rest.
+__all__ = ["AUTH_CONFIG", "CONFIG", "ROOT", "SERVER", "free_port", "hosted"]
+
+OUTPUT_KEPT = 20000
 SANITIZER_EXIT = 86
 
 
 def environment(**extra):
     """A sanitizer's report gets an exit status that no verdict has."""
-    ours = {k: v for k, v in os.environ.items() if not k.startswith("GITHUB_")}
+    ours = {
+        k: v for k, v in os.environ.items() if not k.startswith(("GITHUB_", "NO_COLOR"))
+    }
     options = f"exitcode={SANITIZER_EXIT}"
     return {
         **ours,
@@ -36,16 +43,21 @@ def environment(**extra):
 
 
 def mcpassay(*arguments, env=None, prefix=(), **options):
+    """Also prints the run, which pytest shows if the test fails."""
+    command = [*prefix, MCPASSAY, *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    print("$", shlex.join(map(str, command)))
     done = subprocess.run(
-        [*prefix, MCPASSAY, *map(str, arguments)],
+        command,
         env=environment(**(env or {})),
-        capture_output=True,
-        text=True,
-        errors="replace",
+        encoding="utf-8",
         timeout=120,
         check=False,
-        **options,
+        **{"errors": "replace", **pipes, **options},
     )
+    for text in filter(None, [done.stdout, done.stderr]):
+        print(text[-OUTPUT_KEPT:])
+    print("exit", done.returncode)
     assert done.returncode in (0, 1, 2, 3), done.stderr
     return done
 
@@ -76,39 +88,20 @@ def check(*arguments, command="check", **options):
     return Report(done.returncode, done.stderr, json.loads(done.stdout))
 
 
-@contextlib.contextmanager
+def read_reports(folder):
+    """Parses what `report_options` asked for, and gives it all as text."""
+    texts = {name: (folder / name).read_text("utf-8") for name in REPORT_FORMATS}
+    assert json.loads(texts["json"])["format"] == 1
+    assert json.loads(texts["sarif"])["version"] == "2.1.0"
+    assert ElementTree.fromstring(texts["junit"]).tag == "testsuites"
+    assert texts["html"].rstrip().endswith("</html>")
+    assert texts["markdown"].strip()
+    return texts
+
+
 def serving(*command, env=None):
-    """Starts an HTTP server that prints its URL, and gives that URL."""
-    with subprocess.Popen(
-        list(map(str, command)),
-        stdout=subprocess.PIPE,
-        env=environment(**(env or {})),
-        text=True,
-    ) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.kill()
+    return programs.serving(*command, env=environment(**(env or {})))
 
 
-@contextlib.contextmanager
 def reference(*arguments):
-    """The reference server with these arguments, as the TARGET of a command."""
-    if "--http" in arguments:
-        with serving(SERVER, *arguments) as url:
-            yield [url]
-    else:
-        yield ["--", SERVER, *arguments]
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return str(probe.getsockname()[1])
-
-
-def hosted(server, host="127.0.0.1"):
-    """The target for a rule that needs a server which mcpassay itself has started."""
-    port = free_port()
-    server[server.index("--http") + 1] = port
-    return [f"http://{host}:{port}/mcp", "--", SERVER, *server]
+    return programs.reference(*arguments, env=environment())

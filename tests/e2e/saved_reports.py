@@ -1,19 +1,11 @@
-"""Saved JSON reports to render, and the way to run the program on them."""
+"""Saved JSON reports to render."""
 
 import base64
 import json
-import os
-import subprocess
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("MCPASSAY_BUILD", ROOT / "build")).resolve()
+from harness import ROOT, mcpassay
+
 FIXTURE = ROOT / "tests/fixtures/report-format-1.json"
-ENVIRONMENT = {
-    name: value
-    for name, value in os.environ.items()
-    if not name.startswith("GITHUB_") and name != "NO_COLOR"
-}
 
 # Everything that some format would take for markup or for a command.
 HOSTILE = (
@@ -24,20 +16,8 @@ HOSTILE = (
 )
 
 
-def mcpassay(*arguments, env=None, **options):
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-    return subprocess.run(
-        [BUILD / "mcpassay", *arguments],
-        env=ENVIRONMENT | (env or {}),
-        encoding="utf-8",
-        timeout=120,
-        check=False,
-        **streams,
-    )
-
-
 def rendered(option, *paths):
-    done = mcpassay("report", option, "-", *paths)
+    done = mcpassay("report", option, "-", *paths, errors="strict")
     assert done.returncode == 0, done.stderr
     return done.stdout
 

@@ -8,17 +8,17 @@ import subprocess
 
 import pytest
 import yaml
-from saved_reports import BUILD, ENVIRONMENT, ROOT
+from harness import MCPASSAY, ROOT, SERVER, environment
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
-SERVER = shlex.quote(str(BUILD / "mcpassay-server"))
+COMMAND = shlex.quote(SERVER)
 RULE = "jsonrpc.unknown-method"
 
 
 def run_action(folder, **given):
     """Returns the finished step and its outputs."""
     inputs = {name: each["default"] for name, each in ACTION["inputs"].items()}
-    inputs |= {"binary": str(BUILD / "mcpassay")} | given
+    inputs |= {"binary": MCPASSAY} | given
     (step,) = ACTION["runs"]["steps"]
     variables = {
         name: inputs[re.fullmatch(r"\${{ inputs\.(\S+) }}", value)[1]]
@@ -34,7 +34,7 @@ def run_action(folder, **given):
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", step["run"]],
         cwd=folder,
-        env=ENVIRONMENT | variables | runner,
+        env=environment(**variables, **runner),
         capture_output=True,
         text=True,
         timeout=900,
@@ -47,7 +47,7 @@ def run_action(folder, **given):
 
 
 def test_it_builds_the_program_and_passes_a_clean_server(tmp_path):
-    done, outputs = run_action(tmp_path, command=SERVER, binary="")
+    done, outputs = run_action(tmp_path, command=COMMAND, binary="")
     assert done.returncode == 0, done.stdout
     assert outputs["reports"] == str(tmp_path / "mcpassay-reports")
     suffixes = {path.suffix for path in (tmp_path / "mcpassay-reports").iterdir()}
@@ -56,7 +56,7 @@ def test_it_builds_the_program_and_passes_a_clean_server(tmp_path):
 
 
 def test_red_gate_then_baseline_then_green_then_stale(tmp_path):
-    faulty = f"{SERVER} --fault {RULE}"
+    faulty = f"{COMMAND} --fault {RULE}"
     done, _ = run_action(tmp_path, command=faulty)
     assert done.returncode == 1 and f"::error title={RULE} " in done.stdout
     assert RULE in (tmp_path / "summary.md").read_text()
@@ -65,7 +65,7 @@ def test_red_gate_then_baseline_then_green_then_stale(tmp_path):
     done, _ = run_action(tmp_path, command=faulty, baseline="known.txt")
     assert done.returncode == 0 and "::error" not in done.stdout
 
-    done, _ = run_action(tmp_path, command=SERVER, baseline="known.txt")
+    done, _ = run_action(tmp_path, command=COMMAND, baseline="known.txt")
     assert done.returncode == 1 and "passing now" in done.stdout
 
 

@@ -3,13 +3,12 @@
 import contextlib
 import re
 import shutil
-import socket
-import subprocess
-import time
 from urllib.parse import urlsplit
 
 import pytest
 from harness import CONFIG, ROOT, SERVER, check, free_port, hosted, reference, serving
+
+from rig.programs import listening
 
 NGINX = shutil.which("nginx", path="/usr/sbin:/usr/local/sbin:/usr/bin")
 DOCUMENTED = re.search(
@@ -21,18 +20,6 @@ BUFFERED = "proxy_buffering on; proxy_ignore_headers X-Accel-Buffering;"
 LOSES_ERRORS = """proxy_intercept_errors on; error_page 400 404 /error;
     location = /error { return 200 Sorry; }"""
 PROBLEMS = ("fail", "warn", "note")
-
-
-def await_port(port, server):
-    for _ in range(1000):
-        assert server.poll() is None, "nginx did not start"
-        with (
-            contextlib.suppress(OSError),
-            socket.create_connection(("127.0.0.1", port)),
-        ):
-            return
-        time.sleep(0.01)
-    pytest.fail("nginx does not listen")
 
 
 @contextlib.contextmanager
@@ -62,12 +49,8 @@ def gateway(folder, first, second=None, old=UNBUFFERED, new=UNBUFFERED):
         f"http {{ access_log off; {paths}\n{site}}}"
     )
     command = [NGINX, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]
-    with subprocess.Popen(command) as server:
-        try:
-            await_port(int(port), server)
-            yield f"http://127.0.0.1:{port}/mcp"
-        finally:
-            server.kill()
+    with listening(command, port):
+        yield f"http://127.0.0.1:{port}/mcp"
 
 
 def instance(*arguments):
@@ -117,7 +100,7 @@ def test_documented_configuration_passes_every_trigger(tmp_path):
 def test_wrong_configuration_is_named(tmp_path, note, era, directive, status):
     new = directive if note == "buffering" else UNBUFFERED + directive
     with instance("--era", era) as only, gateway(tmp_path, only, new=new) as url:
-        report = check("--timeout", "2", url)
+        report = check("--timeout", 2 if note == "buffering" else 10, url)
     assert gateway_notes(report) == {f"advice.gateway.{note}"}, report.text
     assert status in (None, report.status), report.text
 

@@ -8,7 +8,8 @@ import subprocess
 import urllib.request
 
 import pytest
-from saved_reports import FIXTURE, hostile, mcpassay, save
+from harness import mcpassay
+from saved_reports import FIXTURE, hostile, save
 
 CHROMIUM_FLAGS = [
     "--headless",

@@ -7,11 +7,11 @@ import shutil
 import subprocess
 
 import pytest
-from saved_reports import BUILD, ENVIRONMENT, ROOT
+from harness import ROOT, SERVER, environment
 
 
 def run(*command, **options):
-    options = {"env": ENVIRONMENT, "timeout": 900} | options
+    options = {"env": environment(), "timeout": 900} | options
     done = subprocess.run(
         command, capture_output=True, text=True, check=False, **options
     )
@@ -44,7 +44,7 @@ def prefixes(tmp_path_factory):
 def test_check_runs_from_another_folder(prefixes, tmp_path, way):
     program = prefixes[way] / "bin/mcpassay"
     reports = ["--json", "r.json", "--html", "r.html"]
-    run(program, "check", *reports, "--", BUILD / "mcpassay-server", cwd=tmp_path)
+    run(program, "check", *reports, "--", SERVER, cwd=tmp_path)
     assert json.loads((tmp_path / "r.json").read_text())["summary"]["pass"] > 20
     assert "<style>" in (tmp_path / "r.html").read_text()
     assert (prefixes[way] / "share/mcpassay/report.schema.json").is_file()
@@ -116,5 +116,5 @@ def test_zsh_completes_commands_options_and_rules(prefixes, typed, completed):
     functions = prefix / "share/zsh/site-functions"
     command = ["zsh", "-fc", ZSH_TYPIST, "zsh", functions, f"mcpassay {typed}"]
     assert f"<<mcpassay {completed} >>" in run(
-        *command, env=ENVIRONMENT | path, timeout=60
+        *command, env=environment(**path), timeout=60
     )

@@ -13,18 +13,10 @@ from xml.etree import ElementTree
 
 import jsonschema
 import pytest
-from saved_reports import (
-    BUILD,
-    FIXTURE,
-    ROOT,
-    hostile,
-    mcpassay,
-    rendered,
-    sample,
-    save,
-)
+from harness import MCPASSAY, REPORT_FORMATS, ROOT, SERVER, mcpassay
+from saved_reports import FIXTURE, hostile, rendered, sample, save
 
-FORMATS = ["--json", "--junit", "--html", "--sarif", "--markdown"]
+FORMATS = [f"--{name}" for name in REPORT_FORMATS]
 SCHEMA = json.loads((ROOT / "reports/report.schema.json").read_text())
 UNPRINTABLE = re.compile(
     "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066\uffff\U000e0041]"
@@ -47,7 +39,7 @@ def test_the_first_format_round_trips_and_fits_the_schema():
 )
 def test_a_live_run_and_its_saved_report_render_alike(tmp_path, server):
     files = [word for option in FORMATS for word in (option, tmp_path / option[2:])]
-    live = mcpassay("check", *files, "--", BUILD / "mcpassay-server", *server)
+    live = mcpassay("check", *files, "--", SERVER, *server)
     saved = json.loads((tmp_path / "json").read_text())
     jsonschema.validate(saved, SCHEMA)
     assert live.returncode == saved["summary"]["exit"] != 0
@@ -202,7 +194,9 @@ def test_annotations_appear_under_github_actions_only(hostile_file):
 @pytest.mark.parametrize("copies", [1, 2])
 @pytest.mark.parametrize("option", FORMATS)
 def test_no_output_holds_a_control_or_a_runner_command(hostile_file, option, copies):
-    done = mcpassay("report", "--verbose", option, "-", *[hostile_file] * copies)
+    done = mcpassay(
+        "report", "--verbose", option, "-", *[hostile_file] * copies, errors="strict"
+    )
     assert done.returncode == (
         0 if copies == 1 or option in ["--html", "--markdown"] else 2
     )
@@ -313,7 +307,7 @@ def test_a_failed_write_is_an_error_and_spares_the_other_files(tmp_path):
     "words", [["report", FIXTURE], ["list"], ["explain", "json.utf8"]]
 )
 def test_a_lost_stdout_is_an_error(words, redirection):
-    command = ["sh", "-c", f'"$@" {redirection}', "sh", BUILD / "mcpassay", *words]
+    command = ["sh", "-c", f'"$@" {redirection}', "sh", MCPASSAY, *words]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode != 0 and "standard output" in done.stderr
 

@@ -5,9 +5,18 @@ import re
 import subprocess
 
 import pytest
-from harness import SERVER, TOKENS, check, environment, mcpassay, reference
-from hostile_cases import Case, report_options
-from test_survive import read_reports
+from harness import (
+    SERVER,
+    TOKENS,
+    check,
+    environment,
+    mcpassay,
+    read_reports,
+    reference,
+)
+
+from rig.hostile import Case
+from rig.programs import report_options
 
 BEARER, KEY, VARIABLE, QUERY = (
     "Zq81xK3mVb7Lw0pRt5Yc",

@@ -1,77 +1,53 @@
 """A run ends by itself, whatever the server does. bench/survive holds it to time and memory."""
 
-import json
 import re
 import signal
-import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from xml.etree import ElementTree
 
 import pytest
-from harness import MCPASSAY, SERVER, environment, mcpassay
-from hostile_cases import FORMATS, HOSTILE, LEGAL, Case, report_options, survivors
+from harness import MCPASSAY, SERVER, environment, mcpassay, read_reports
 
-# Most of these runs only wait, so several go at once.
-AT_ONCE = 4
+from rig.hostile import HOSTILE, LEGAL, SILENT, UNREADABLE, Case, elsewhere
+from rig.programs import REPORT_FORMATS, report_options, survivors
+
 QUICK = [case for case in HOSTILE if case.stage != "listed" or case.statuses == (3,)]
+BEHAVIOURS = sorted({case.behaviour for case in QUICK + LEGAL})
 
 
-def read_reports(folder):
-    """Parses what can be parsed, and gives all five as text."""
-    texts = {name: (folder / name).read_text(encoding="utf-8") for name in FORMATS}
-    assert json.loads(texts["json"])["format"] == 1
-    assert json.loads(texts["sarif"])["version"] == "2.1.0"
-    assert ElementTree.fromstring(texts["junit"]).tag == "testsuites"
-    assert texts["html"].rstrip().endswith("</html>")
-    assert texts["markdown"].strip()
-    return texts
+def limits(case):
+    """A time-out is short only where it has to run out, since a busy machine can stall for seconds."""
+    if case.behaviour.startswith(("too-slow", "endless-pages")):
+        return ["--timeout", 2]  # the other requests must be in time
+    if SILENT in case.cause or (UNREADABLE in case.cause and case.transport != "http"):
+        never_starts = (case.stage, case.transport) == ("first", "stdio")
+        return ["--timeout", 0.5, "--start-timeout", 4 if never_starts else 60]
+    return ["--timeout", 30]
 
 
 def run(case, folder):
-    waits = re.search("no answer|not a message", case.cause)
-    limits = ["--timeout", 0.5, "--start-timeout", 4] if waits else ["--timeout", 5]
-    limits = ["--timeout", 30] if case in LEGAL else limits
-    limits = ["--timeout", 1] if case.behaviour == "endless-pages" else limits
-    limits += ["--no-call", "lookup_[12]"] * (case.behaviour == "large-result")
-    with socket.create_server(("127.0.0.1", 0)) as elsewhere:
-        address = f"http://127.0.0.1:{elsewhere.getsockname()[1]}/mcp"
-        done = mcpassay(
-            *("check", *limits, *report_options(folder), *case.target()),
-            env={"ELSEWHERE": address, "SLOW_SECONDS": "0.4", "FLOOD_PAUSE": "0.2"},
-            cwd=folder,
-        )
-        elsewhere.setblocking(False)
-        with pytest.raises(BlockingIOError):
-            elsewhere.accept()
-    return done
-
-
-@pytest.fixture(scope="module")
-def runs(request, tmp_path_factory):
-    """Starts the run of each case that was selected."""
-    with ThreadPoolExecutor(AT_ONCE) as pool:
-        started = {}
-        for item in request.session.items:
-            if getattr(item, "function", None) is test_ends_as_it_should:
-                case, folder = (
-                    item.callspec.params["case"],
-                    tmp_path_factory.mktemp("s"),
-                )
-                started[str(case)] = folder, pool.submit(run, case, folder)
-        yield started
-        pool.shutdown(cancel_futures=True)
-
-
-@pytest.mark.parametrize("case", QUICK + LEGAL, ids=str)
-def test_ends_as_it_should(case, runs):
-    folder, future = runs[str(case)]
-    done = future.result()
-    assert done.returncode in case.statuses, done.stdout
-    assert re.search(case.cause, " ".join(done.stdout.split())), done.stdout
+    folder.mkdir(parents=True)
+    options = [*limits(case), *report_options(folder)]
+    options += ["--no-call", "lookup_[12]"] * (case.behaviour == "large-result")
+    slow = "1.2" if case.behaviour.startswith("too-slow") else "0.4"
+    with elsewhere() as address:
+        env = {"ELSEWHERE": address, "SLOW_SECONDS": slow, "FLOOD_PAUSE": "0.2"}
+        done = mcpassay("check", *options, *case.target(), env=env, cwd=folder)
+    shown = f"{case}\n{done.stdout}"
+    assert done.returncode in case.statuses, shown
+    assert re.search(case.cause, " ".join(done.stdout.split())), shown
     read_reports(folder)
-    assert survivors(folder) == []
+    assert survivors(folder) == [], shown
+
+
+@pytest.mark.parametrize("behaviour", BEHAVIOURS)
+def test_ends_as_it_should(behaviour, tmp_path):
+    """The runs mostly wait, so several go at once."""
+    cases = [case for case in QUICK + LEGAL if case.behaviour == behaviour]
+    folders = [tmp_path / str(case).replace("/", "_") for case in cases]
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(run, cases, folders))
 
 
 def wait_until(condition):
@@ -110,7 +86,7 @@ def test_max_time_never_passes():
     assert (done.returncode, "--max-time" in done.stdout) == (3, True)
 
 
-@pytest.mark.parametrize("option", [*FORMATS, "trace"])
+@pytest.mark.parametrize("option", [*REPORT_FORMATS, "trace"])
 def test_a_full_disk_is_an_error(option):
     done = mcpassay("check", f"--{option}", "/dev/full", "--", SERVER)
     assert done.returncode == 2

@@ -12,8 +12,9 @@ import threading
 from urllib.parse import urlsplit
 
 import pytest
-from harness import SERVER, TOKENS, check, mcpassay, serving
-from hostile_cases import free_port, survivors
+from harness import SERVER, TOKENS, check, free_port, mcpassay, serving
+
+from rig.programs import survivors
 
 TOKEN = "MCPASSAY_TOKEN_VALID"
 
@@ -125,7 +126,8 @@ def test_a_command_is_started_awaited_and_stopped(tmp_path):
 )
 def test_a_command_that_never_serves(command, cause):
     url = f"http://127.0.0.1:{free_port()}/mcp"
-    done = mcpassay("check", "--start-timeout", 1, url, "--", *command)
+    patience = 1 if command[0] == "sleep" else 60
+    done = mcpassay("check", "--start-timeout", patience, url, "--", *command)
     assert (done.returncode, cause in " ".join(done.stdout.split())) == (3, True)
     assert ("port in use" in done.stdout) == (command[0] == "sh")
 

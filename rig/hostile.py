@@ -1,19 +1,15 @@
-"""The hostile servers, and how a run against each must end. bench/survive uses them too."""
+"""The hostile servers, and how a run against each must end."""
 
+import select
 import socket
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
-from harness import SERVER
+from rig.programs import ROOT, SERVER, free_port
 
-SCRIPT = str(Path(__file__).with_name("hostile_server.py"))
-FORMATS = ("json", "junit", "html", "sarif", "markdown")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        return taken.getsockname()[1]
+SCRIPT = str(ROOT / "tests/e2e/hostile_server.py")
 
 
 @dataclass
@@ -21,35 +17,29 @@ class Case:
     behaviour: str
     stage: str
     transport: str
-    statuses: tuple = (1, 3)
+    statuses: tuple[int, ...] = (1, 3)
     cause: str = ""  # a pattern for the terminal's text
-    reference: tuple = ()
+    reference: tuple[str, ...] = ()
 
-    def __str__(self):
+    def __str__(self) -> str:
         words = (self.behaviour, self.stage, self.transport, *self.reference)
         return "/".join(word.strip("-") for word in words)
 
-    def target(self):
+    def target(self) -> list[str]:
         port = "stdio" if self.transport == "stdio" else str(free_port())
         url = [] if port == "stdio" else [f"http://127.0.0.1:{port}/mcp"]
-        server = [sys.executable, "-S", SCRIPT, self.behaviour, self.stage, port]
-        return [*url, "--", *server, SERVER, "--tools", "3", *self.reference]
+        mock = [sys.executable, "-S", SCRIPT, self.behaviour, self.stage, port]
+        old = ["--sse"] if self.transport == "sse" else []
+        return [*url, "--", *mock, SERVER, "--tools", "3", *old, *self.reference]
 
 
-def report_options(folder):
-    return [word for name in FORMATS for word in (f"--{name}", str(folder / name))]
-
-
-def survivors(folder):
-    """The processes that run in this folder."""
-    found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
-        try:
-            if link.readlink() == folder:
-                found.append(int(link.parent.name))
-        except OSError:
-            continue
-    return found
+@contextmanager
+def elsewhere() -> Iterator[str]:
+    """Gives a URL of another origin for the mock to name. Nobody may connect to it."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        if select.select([listener], [], [], 0)[0]:
+            raise AssertionError("another origin was contacted")
 
 
 BOTH, STDIO, HTTP = ("stdio", "http"), ("stdio",), ("http",)
