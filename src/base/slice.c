@@ -1,5 +1,6 @@
 #include "base/slice.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -50,6 +51,16 @@ bool slice_is_nocase(slice s, const char *text) {
     return s.len == strlen(text) && (s.len == 0 || strncasecmp(s.data, text, s.len) == 0);
 }
 
+bool slice_among_nocase(slice word, const char *words) {
+    for (slice rest = slice_of(words); word.len && rest.len;) {
+        slice candidate = slice_next(&rest, ' ');
+        if (candidate.len == word.len && strncasecmp(candidate.data, word.data, word.len) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool slice_starts(slice s, const char *prefix) {
     return slice_is(slice_part(s, 0, strlen(prefix)), prefix);
 }
@@ -86,6 +97,18 @@ slice slice_word(slice *rest) {
     }
     *rest = slice_trim(slice_from(word, len));
     return slice_part(word, 0, len);
+}
+
+long slice_hex(slice s, size_t digits) {
+    long value = 0;
+    for (size_t i = 0; i < digits; i++) {
+        int c = i < s.len ? tolower((unsigned char)s.data[i]) : 0;
+        if (!isxdigit(c)) {
+            return -1;
+        }
+        value = value * 16 + (c <= '9' ? c - '0' : c - 'a' + 10);
+    }
+    return value;
 }
 
 uint64_t slice_hash(slice s) {

@@ -28,6 +28,8 @@ slice slice_without_bom(slice s);
 bool slice_equal(slice a, slice b);
 bool slice_is(slice s, const char *text);
 bool slice_is_nocase(slice s, const char *text);
+// Whether `word` is one of the space-separated `words`, in any letter case.
+bool slice_among_nocase(slice word, const char *words);
 bool slice_starts(slice s, const char *prefix);
 bool slice_ends(slice s, const char *suffix);
 // The offset of `needle`, or SIZE_MAX.
@@ -38,6 +40,9 @@ bool slice_contains(slice s, const char *needle);
 slice slice_next(slice *rest, char separator);
 // Takes the next run of non-blank bytes off `rest`, and the blanks around it.
 slice slice_word(slice *rest);
+// The value of the first `digits` (at most 7) bytes as hex digits; -1 unless they all are.
+// Reads no further than the first that is not.
+long slice_hex(slice s, size_t digits);
 uint64_t slice_hash(slice s);
 
 // strcmp and strncmp for texts that may be NULL, which equals nothing.

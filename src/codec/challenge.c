@@ -4,8 +4,6 @@
 #include "codec/field.h"
 #include "codec/uri.h"
 
-#include <ctype.h>
-
 typedef struct {
     arena *memory;
     slice rest;
@@ -67,10 +65,7 @@ static void add_parameter(parser *in, slice name, bool allowed) {
     if (!last) {
         return;
     }
-    char *lower = arena_text(in->memory, name);
-    for (char *c = lower; *c; c++) {
-        *c = (char)tolower((unsigned char)*c);
-    }
+    const char *lower = arena_lower(in->memory, name);
     if (table_put(&in->names, in->memory, slice_of(lower), lower)) {
         in->found.repeated = lower;
     }

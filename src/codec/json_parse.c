@@ -88,16 +88,9 @@ static void skip_space(scanner *s) {
     }
 }
 
-static bool read_hex4(slice text, uint32_t *code) {
-    char digits[5] = {0};
-    for (size_t i = 0; i < 4; i++) {
-        if (i >= text.len || !isxdigit((unsigned char)text.data[i])) {
-            return false;
-        }
-        digits[i] = text.data[i];
-    }
-    *code = (uint32_t)strtoul(digits, NULL, 16);
-    return true;
+// The code of the uXXXX at the front, or -1.
+static long code_unit(slice text) {
+    return slice_starts(text, "u") ? slice_hex(slice_from(text, 1), 4) : -1;
 }
 
 static bool scan_escape(scanner *s, uint32_t *code) {
@@ -109,7 +102,8 @@ static bool scan_escape(scanner *s, uint32_t *code) {
         *code = (unsigned char)meanings[letter - letters];
         return true;
     }
-    if (peek(s) != 'u' || !read_hex4(slice_from(s->text, s->at + 1), code)) {
+    long unit = code_unit(slice_from(s->text, s->at));
+    if (unit < 0) {
         for (bool hex = take(s, 'u'); hex && isxdigit(peek(s));) {
             s->at++; // up to the bad digit, or to the end of a text that is cut here
         }
@@ -117,12 +111,13 @@ static bool scan_escape(scanner *s, uint32_t *code) {
     }
     s->at += 5;
     slice rest = slice_from(s->text, s->at);
-    uint32_t low = 0;
-    if (*code >> 10U == 0xD800U >> 10U && slice_starts(rest, "\\u") &&
-        read_hex4(slice_from(rest, 2), &low) && low >> 10U == 0xDC00U >> 10U) {
-        *code = 0x10000 + ((*code & 0x3FFU) << 10U) + (low & 0x3FFU);
+    bool high = unit >= 0xD800 && unit < 0xDC00;
+    long low = high && slice_starts(rest, "\\") ? code_unit(slice_from(rest, 1)) : -1;
+    if (low >= 0xDC00 && low < 0xE000) {
+        unit = 0x10000 + (unit - 0xD800) * 0x400 + (low - 0xDC00);
         s->at += 6;
     }
+    *code = (uint32_t)unit;
     return true;
 }
 

@@ -20,8 +20,7 @@ size_t uri_span(slice text, const char *marks) {
     while (at < text.len) {
         if (isalnum(bytes[at]) || among(text.data[at], marks)) {
             at++;
-        } else if (bytes[at] == '%' && at + 2 < text.len && isxdigit(bytes[at + 1]) &&
-                   isxdigit(bytes[at + 2])) {
+        } else if (bytes[at] == '%' && slice_hex(slice_from(text, at + 1), 2) >= 0) {
             at += 3;
         } else {
             break;

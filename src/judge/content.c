@@ -101,16 +101,10 @@ void check_text_or_blob(hearing *on, const char *rule, const cJSON *value) {
 }
 
 static bool is_binary_type(slice type) {
-    static const char *const binary[] = {"image/png",       "image/jpeg",      "image/gif",
-                                         "image/webp",      "audio/wav",       "audio/mpeg",
-                                         "audio/ogg",       "video/mp4",       "video/webm",
-                                         "application/pdf", "application/zip", "application/gzip"};
-    for (size_t i = 0; i < COUNT(binary); i++) {
-        if (media_type_is(type, binary[i])) {
-            return true;
-        }
-    }
-    return false;
+    return slice_among_nocase(
+        slice_trim(slice_next(&type, ';')),
+        "image/png image/jpeg image/gif image/webp audio/wav audio/mpeg audio/ogg video/mp4 "
+        "video/webm application/pdf application/zip application/gzip");
 }
 
 void check_encoding(hearing *on, const char *rule, const cJSON *value) {

@@ -57,13 +57,7 @@ static void judge_reservation(hearing *on, const cJSON *member, meta_key key) {
 }
 
 static bool is_generic_domain(slice label) {
-    static const char *const domains[] = {"com", "org", "net", "edu", "gov", "io", "dev", "ai"};
-    for (size_t i = 0; i < COUNT(domains); i++) {
-        if (slice_is_nocase(label, domains[i])) {
-            return true;
-        }
-    }
-    return false;
+    return slice_among_nocase(label, "com org net edu gov io dev ai");
 }
 
 static void judge_label_order(hearing *on, const cJSON *member, slice prefix) {

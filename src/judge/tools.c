@@ -91,7 +91,8 @@ void check_output(hearing *on, const char *rule, const cJSON *tool, const cJSON 
     }
 }
 
-static bool names_a_secret(arena *memory, const char *name) {
+// Stricter than redaction, where a wrong guess costs nothing.
+static bool surely_names_a_secret(arena *memory, const char *name) {
     static const char *const endings[] = {
         "password",      "passwd",    "passphrase",  "secret",       "credential",   "credentials",
         "authorization", "apikey",    "secretkey",   "privatekey",   "accesskey",    "apitoken",
@@ -138,7 +139,7 @@ static void judge_mirror(hearing *on, arena *scratch, const mirror *found) {
                     "Python clients drop the tool");
     bool flag = text_is(json_text(type), "boolean");
     hearing_require(on, "advice.header.secret-parameter",
-                    flag || !names_a_secret(scratch, found->property->string), at,
+                    flag || !surely_names_a_secret(scratch, found->property->string), at,
                     "copies what looks like a secret into a header, where proxies see and log it");
 }
 

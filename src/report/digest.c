@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *area_name(arena *memory, const char *id) {
+// The part of the protocol that a rule's id belongs to.
+static const char *area_name(arena *memory, const char *id) {
     static const char *const areas[][2] = {
         {"Messages", "json jsonrpc base schema result error meta icons security transport"},
         {"Lifecycle",

@@ -47,8 +47,6 @@ typedef struct {
 } digest;
 
 digest *digest_new(arena *memory, const catalogue *rules, const run_report *report);
-// The part of the protocol that a rule's id belongs to.
-const char *area_name(arena *memory, const char *id);
 // The verdict's name, or "known".
 const char *result_label(const result *item);
 // One character.

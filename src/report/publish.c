@@ -24,7 +24,7 @@ bool report_print(buffer *text) {
     return deliver("-", text);
 }
 
-bool report_takes_stdout(const report_outputs *outputs) {
+static bool takes_stdout(const report_outputs *outputs) {
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
         if (text_among(outputs->paths[i], "- /dev/stdout")) {
             return true;
@@ -34,14 +34,14 @@ bool report_takes_stdout(const report_outputs *outputs) {
 }
 
 static terminal_style style_for(const report_outputs *outputs) {
-    bool terminal = isatty(report_takes_stdout(outputs) ? STDERR_FILENO : STDOUT_FILENO);
+    bool terminal = isatty(takes_stdout(outputs) ? STDERR_FILENO : STDOUT_FILENO);
     bool refused = slice_of(getenv("NO_COLOR")).len || text_is(getenv("TERM"), "dumb");
     return (terminal_style){.colour = terminal && !refused, .verbose = outputs->verbose};
 }
 
 // Shows and frees `text`.
 static bool show(const report_outputs *outputs, buffer *text) {
-    if (!report_takes_stdout(outputs)) {
+    if (!takes_stdout(outputs)) {
         return report_print(text);
     }
     fputs(buffer_slice(text).data, stderr);

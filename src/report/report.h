@@ -29,8 +29,6 @@ typedef struct {
 } labelled_report;
 bool report_publish_matrix(const labelled_report *columns, size_t count,
                            const report_outputs *outputs);
-// Whether one of the files is standard output.
-bool report_takes_stdout(const report_outputs *outputs);
 // Writes `text` to standard output and frees it. False, after saying why, when that failed.
 bool report_print(buffer *text);
 // Reads what FORMAT_JSON wrote. Returns NULL and sets `error` for anything else.

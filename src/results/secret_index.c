@@ -110,24 +110,11 @@ static void add_base64(secret_index *index, arena *memory, const secret *owner, 
     }
 }
 
-// The value of `count` hex digits at `at`, or -1.
-static long hex_at(slice bytes, size_t at, size_t count) {
-    long value = 0;
-    for (size_t i = at; i < at + count; i++) {
-        int c = i < bytes.len ? tolower((unsigned char)bytes.data[i]) : 0;
-        if (!isxdigit(c)) {
-            return -1;
-        }
-        value = value * 16 + (c <= '9' ? c - '0' : c - 'a' + 10);
-    }
-    return value;
-}
-
 // Reads a percent escape, however often its own `%` was escaped again.
 static char read_percent(secret_reading *reading, slice bytes) {
     long value = '%';
     for (int depth = 0; depth < DEEPEST_ESCAPE && value == '%'; depth++) {
-        long next = hex_at(bytes, reading->at, 2);
+        long next = slice_hex(slice_from(bytes, reading->at), 2);
         if (next < 0) {
             break;
         }
@@ -147,7 +134,7 @@ static void skip_backslashes(secret_reading *reading, slice bytes) {
 static long read_code_unit(secret_reading *reading, slice bytes) {
     skip_backslashes(reading, bytes);
     bool named = slice_starts(slice_from(bytes, reading->at), "u");
-    long code = named ? hex_at(bytes, reading->at + 1, 4) : -1;
+    long code = named ? slice_hex(slice_from(bytes, reading->at + 1), 4) : -1;
     reading->at += code < 0 ? 0 : 5;
     return code;
 }

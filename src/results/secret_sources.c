@@ -12,17 +12,6 @@
 
 enum { TOKEN_LENGTH = 16, LONG_WORD = 24 };
 
-static bool is_among(slice word, const char *words) {
-    for (slice rest = slice_of(words); rest.len;) {
-        slice candidate = slice_next(&rest, ' ');
-        if (word.len && candidate.len == word.len &&
-            !strncasecmp(candidate.data, word.data, word.len)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // Takes the next word off a name such as API_KEY, api-key or apiKey.
 static slice next_name_word(slice *rest) {
     size_t len = 0;
@@ -44,16 +33,18 @@ static bool names_a_secret(slice name) {
     for (slice rest = name; rest.len;) {
         slice word = next_name_word(&rest);
         last = word.len ? word : last;
-        secret_word |= is_among(word, "auth pass pw pwd pat jwt sig dsn creds otp pin salt tokens");
+        secret_word |=
+            slice_among_nocase(word, "auth pass pw pwd pat jwt sig dsn creds otp pin salt tokens");
         for (size_t i = 0; i < word.len; i++) {
-            secret_word |= is_among(slice_from(word, i), endings);
+            secret_word |= slice_among_nocase(slice_from(word, i), endings);
         }
     }
     // These say where a secret is or how it is used.
     return secret_word && !slice_is(name, "PWD") && !slice_starts(name, "no-") &&
-           !is_among(last, "file path dir sock url uri endpoint host port type mode method name "
-                           "names env var header enabled required scope scopes issuer audience "
-                           "limit ttl timeout expiry provider");
+           !slice_among_nocase(
+               last, "file path dir sock url uri endpoint host port type mode method name "
+                     "names env var header enabled required scope scopes issuer audience "
+                     "limit ttl timeout expiry provider");
 }
 
 static bool is_path(slice value) {
@@ -69,8 +60,9 @@ static bool is_setting(slice value) {
         numeric += isdigit((unsigned char)value.data[i]) || value.data[i] == '.';
     }
     return (numeric == value.len && value.len < 6) || is_path(value) ||
-           is_among(value, "true false yes off none null auto enabled disabled required optional "
-                           "default basic bearer oauth");
+           slice_among_nocase(
+               value, "true false yes off none null auto enabled disabled required optional "
+                      "default basic bearer oauth");
 }
 
 // Looks generated, not written: a long mix of letters and digits or of cases, or a UUID.
@@ -135,7 +127,8 @@ static void add_pairs(secrets *known, slice pairs, char separator, bool all) {
         slice value = slice_next(&pairs, separator);
         slice name = slice_contains(value, "=") ? slice_trim(slice_next(&value, '=')) : (slice){0};
         value = unquoted(value);
-        bool harmless = is_among(name, "transport transportType version api-version format");
+        bool harmless =
+            slice_among_nocase(name, "transport transportType version api-version format");
         if (!is_setting(value) &&
             (names_a_secret(name) || (all && !harmless && value.len >= SECRET_RUN))) {
             secrets_add_labelled(known, name.len ? name : slice_of("value"), value);
@@ -173,7 +166,7 @@ void secrets_add_url(secrets *known, const char *url) {
 static slice take_scheme(slice *value, bool any_word) {
     slice rest = *value;
     slice scheme = slice_word(&rest);
-    if (!rest.len || !(any_word || is_among(scheme, "bearer basic token apikey"))) {
+    if (!rest.len || !(any_word || slice_among_nocase(scheme, "bearer basic token apikey"))) {
         return (slice){0};
     }
     *value = rest;
@@ -191,10 +184,11 @@ static void add_basic(secrets *known, slice scheme, slice token) {
 void secrets_add_header(secrets *known, slice name, slice value) {
     name = slice_trim(name);
     value = slice_trim(value);
-    if (is_among(name, "accept accept-encoding accept-language cache-control connection "
-                       "content-length content-type host origin pragma user-agent mcp-method "
-                       "mcp-name mcp-protocol-version x-forwarded-proto x-forwarded-host "
-                       "x-forwarded-for x-requested-with") ||
+    if (slice_among_nocase(name,
+                           "accept accept-encoding accept-language cache-control connection "
+                           "content-length content-type host origin pragma user-agent mcp-method "
+                           "mcp-name mcp-protocol-version x-forwarded-proto x-forwarded-host "
+                           "x-forwarded-for x-requested-with") ||
         (is_setting(value) && !names_a_secret(name))) {
         return;
     }
@@ -210,7 +204,8 @@ void secrets_add_header(secrets *known, slice name, slice value) {
             return;
         }
     }
-    slice scheme = take_scheme(&value, is_among(name, "authorization proxy-authorization"));
+    slice scheme =
+        take_scheme(&value, slice_among_nocase(name, "authorization proxy-authorization"));
     secrets_add_labelled(known, name, value);
     add_basic(known, scheme, value);
 }
@@ -220,8 +215,9 @@ static void add_embedded(secrets *known, slice value) {
     slice header_value = value;
     slice header_name = slice_next(&header_value, ':');
     // Not a search path or an image's tag, such as my-auth:latest.
-    bool header_like = slice_starts(header_value, " ") || is_among(header_name, "authorization") ||
-                       is_among(slice_part(header_name, 0, 2), "x-");
+    bool header_like = slice_starts(header_value, " ") ||
+                       slice_among_nocase(header_name, "authorization") ||
+                       slice_among_nocase(slice_part(header_name, 0, 2), "x-");
     if (slice_contains(value, "://")) {
         add_url(known, value, false);
     } else if (header_like && header_is_token(header_name) && names_a_secret(header_name)) {
@@ -268,10 +264,10 @@ static void add_named_argument(secrets *known, slice name, slice value) {
     if (holds_a_secret(name, value)) {
         add_basic(known, take_scheme(&value, false), value);
         secrets_add_labelled(known, name.len ? name : slice_of("argument"), value);
-    } else if (is_among(name, "h header headers") && slice_contains(value, ":")) {
+    } else if (slice_among_nocase(name, "h header headers") && slice_contains(value, ":")) {
         slice header_name = slice_next(&value, ':');
         secrets_add_header(known, header_name, value);
-    } else if (is_among(name, "u user") && slice_contains(value, ":")) {
+    } else if (slice_among_nocase(name, "u user") && slice_contains(value, ":")) {
         add_login(known, value);
     }
     add_embedded(known, value);
@@ -307,7 +303,7 @@ static slice add_word(secrets *known, slice option, slice word) {
 void secrets_add_arguments(secrets *known, char *const *argv) {
     slice option = {0};
     for (; argv && *argv; argv++) {
-        if (!is_among(option, "-c -lc -ec")) {
+        if (!slice_among_nocase(option, "-c -lc -ec")) {
             option = add_word(known, option, slice_of(*argv));
             continue;
         }

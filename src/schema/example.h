@@ -33,6 +33,8 @@ typedef struct {
 const string_hint *hint_for(nodes parts, const char *name);
 // Each hint in turn, then NULL.
 const string_hint *hint_at(size_t index);
+// Copies the next word of snake_case, camelCase or prose, in lower case, and returns its end.
+const char *hint_take_word(const char *at, char *word, size_t size);
 // Whether the text holds a host name or an IP address that is not reserved.
 bool names_real_address(const char *text);
 

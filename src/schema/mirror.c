@@ -4,8 +4,6 @@
 #include "codec/header_value.h"
 #include "schema/keywords.h"
 
-#include <ctype.h>
-
 typedef struct {
     arena *memory;
     mirrors found;
@@ -24,10 +22,7 @@ static unsigned type_offences(const cJSON *property) {
 }
 
 static bool repeats(search *s, const char *name) {
-    char *lower = arena_text(s->memory, slice_of(name));
-    for (char *at = lower; *at; at++) {
-        *at = (char)tolower((unsigned char)*at);
-    }
+    const char *lower = arena_lower(s->memory, slice_of(name));
     return table_put(&s->names, s->memory, slice_of(lower), lower) != NULL;
 }
 

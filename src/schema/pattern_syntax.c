@@ -2,7 +2,6 @@
 #include "schema/pattern.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char spaces[] =
@@ -21,10 +20,8 @@ size_t pattern_escape_length(const char *escape) {
         return len + (escape[len] != '\0');
     }
     size_t digits = letter == 'u' ? 4 : letter == 'x' ? 2 : 0;
-    for (size_t i = 0; i < digits; i++) {
-        if (!isxdigit((unsigned char)escape[2 + i])) {
-            return 2;
-        }
+    if (slice_hex((slice){escape + 2, digits}, digits) < 0) {
+        return 2;
     }
     return 2 + digits + (letter == 'c' && isalpha((unsigned char)escape[2]));
 }
@@ -52,10 +49,7 @@ static void write_property(buffer *out, slice escape) {
 
 // The ten bits of the \uXXXX at `at`, if it is a surrogate from `first` on; otherwise -1.
 static long surrogate_at(const char *at, long first) {
-    if (!text_starts(at, "\\u") || at[2] == '{' || pattern_escape_length(at) != 6) {
-        return -1;
-    }
-    long bits = strtol((char[]){at[2], at[3], at[4], at[5], '\0'}, NULL, 16) - first;
+    long bits = text_starts(at, "\\u") ? slice_hex((slice){at + 2, 4}, 4) - first : -1;
     return bits >= 0 && bits < 0x400 ? bits : -1;
 }
 

@@ -2,8 +2,6 @@
 #include "codec/uri.h"
 #include "schema/document.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 // The length of the scheme and the authority.
@@ -89,12 +87,9 @@ static char *percent_decoded(arena *memory, const char *text) {
     char *decoded = arena_text(memory, slice_of(text));
     char *out = decoded;
     for (; *text; text++) {
-        if (*text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
-            *out++ = (char)strtoul((char[]){text[1], text[2], '\0'}, NULL, 16);
-            text += 2;
-        } else {
-            *out++ = *text;
-        }
+        long code = *text == '%' ? slice_hex((slice){text + 1, 2}, 2) : -1;
+        *out++ = (char)(code < 0 ? *text : code);
+        text += code < 0 ? 0 : 2;
     }
     *out = '\0';
     return decoded;
