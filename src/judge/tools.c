@@ -49,6 +49,9 @@ void check_json_schema(hearing *on, const char *rule, const cJSON *value) {
         hearing_held(on, rule);
     } else if (outcome.answer == SCHEMA_UNDECIDED) {
         hearing_report(on, rule, GRADE_UNDECIDED, at, "could not be checked: %s", outcome.why);
+    } else if (outcome.answer == SCHEMA_UNUSABLE) {
+        hearing_report(on, rule, GRADE_DOUBTFUL, at, "makes validators refuse the schema: %s",
+                       outcome.why);
     } else if (!is_root_type_fault(on, value, at)) {
         hearing_report(on, rule, GRADE_BROKEN, at, "is not valid JSON Schema: %s", outcome.why);
     }

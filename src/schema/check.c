@@ -34,9 +34,11 @@ static bool reject(checker *c, const cJSON *at, const char *why) {
     return false;
 }
 
-static void doubt(checker *c, const cJSON *at, const char *why) {
-    if (c->outcome.answer == SCHEMA_YES) {
-        c->outcome = (schema_outcome){SCHEMA_UNDECIDED, at, arena_text(c->memory, slice_of(why))};
+// Keeps the first doubt of the weightier kind.
+static void doubt(checker *c, bool unusable, const cJSON *at, const char *why) {
+    if (c->outcome.answer == SCHEMA_YES || (unusable && c->outcome.answer == SCHEMA_UNDECIDED)) {
+        c->outcome = (schema_outcome){unusable ? SCHEMA_UNUSABLE : SCHEMA_UNDECIDED, at,
+                                      arena_text(c->memory, slice_of(why))};
     }
 }
 
@@ -74,11 +76,11 @@ static bool check_form(checker *c, const keyword *word, const cJSON *value,
     if (word->form == FORM_NAMES || (word->form == FORM_TYPES && cJSON_IsArray(value))) {
         return check_names(c, word, value);
     }
-    if (word->id == KW_ID && dialect == SCHEMA_2020_12) {
+    if (word->id == KW_ID && dialect <= SCHEMA_2019_09) {
         const char *hash = strchr(value->valuestring, '#');
         return !hash || !hash[1] ||
                reject(c, value,
-                      "\"$id\" must have no fragment in 2020-12; \"$anchor\" names a subschema");
+                      "\"$id\" must have no fragment since 2019-09; \"$anchor\" names a subschema");
     }
     JSON_EACH (entry, value) {
         bool names = word->form == FORM_NAMES_MAP ||
@@ -95,16 +97,19 @@ static bool check_form(checker *c, const keyword *word, const cJSON *value,
 
 static void try_pattern(checker *c, const cJSON *at, const char *pattern) {
     if (!pattern_compiles(c->doc, pattern)) {
-        doubt(c, at, unreadable_pattern(c->doc->memory, pattern));
+        doubt(c, pattern_is_malformed(c->doc, pattern), at,
+              unreadable_pattern(c->doc->memory, pattern));
     }
 }
 
 // What the meta-schema lets pass but a validator cannot use.
 static void check_use(checker *c, resource *scope, const keyword *word, const cJSON *value) {
-    const char *why = NULL;
+    dead_end why = {0};
     if (word->id == KW_REF || word->id == KW_DYNAMIC_REF) {
-        if (!document_resolve(c->doc, scope, value->valuestring, &why)) {
-            doubt(c, value, why);
+        if (!document_spend(c->doc, 1)) {
+            doubt(c, false, value, "following its references is over the budget of steps");
+        } else if (!document_resolve(c->doc, scope, value->valuestring, &why)) {
+            doubt(c, why.dangles, value, why.message);
         }
     } else if (word->id == KW_PATTERN) {
         try_pattern(c, value, value->valuestring);
@@ -122,12 +127,12 @@ static bool check_schema(checker *c, const cJSON *schema, resource *scope, schem
                       arena_format(c->memory, "a schema must be an object or a boolean; found %s",
                                    json_kind(schema)));
     }
-    if (c->doc && json_get_text(schema, "$id")) {
+    if (c->doc && json_get_text(schema, id_keyword(dialect))) {
         scope = node_in(c->doc, scope, schema)->scope;
         dialect = scope->dialect;
     }
     if (dialect == SCHEMA_OTHER_DIALECT) {
-        doubt(c, schema, other_dialect);
+        doubt(c, false, schema, other_dialect);
         return true;
     }
     JSON_EACH (member, schema) {
@@ -135,7 +140,7 @@ static bool check_schema(checker *c, const cJSON *schema, resource *scope, schem
         if (word && !check_form(c, word, member, dialect)) {
             return false;
         }
-        if (word && c->doc && c->outcome.answer == SCHEMA_YES) {
+        if (word && c->doc && c->outcome.answer != SCHEMA_UNUSABLE) {
             check_use(c, scope, word, member);
         }
         SUBSCHEMA_EACH (sub, word, member) {

@@ -48,14 +48,14 @@ static void spoil(node *schema, unsigned types, const char *flaw) {
     schema->flaw = types ? flaw : schema->flaw;
 }
 
-// Draft 7 ignores what stands beside $ref.
+// Up to draft 7, what stands beside $ref is ignored.
 static bool is_bare_reference(const cJSON *json, schema_dialect dialect) {
-    return dialect == SCHEMA_DRAFT_7 && json_get_text(json, "$ref");
+    return dialect >= SCHEMA_DRAFT_7 && json_get_text(json, "$ref");
 }
 
 static void enter_resource(document *doc, node *schema) {
     resource *outer = schema->scope;
-    const char *id = json_get_text(schema->json, "$id");
+    const char *id = json_get_text(schema->json, id_keyword(outer->dialect));
     if (id && *id && *id != '#' && !is_bare_reference(schema->json, outer->dialect)) {
         const char *uri = uri_against(doc->memory, outer->uri, slice_of(id));
         if (strlen(uri) > LONGEST_URI) {
@@ -72,6 +72,21 @@ static void enter_resource(document *doc, node *schema) {
     }
 }
 
+static bool has_effect(const keyword *word, schema_dialect dialect, bool bare) {
+    if (bare && word->id != KW_REF) {
+        return !word->constrains && word->id != KW_ID && word->id != KW_OLD_ID;
+    }
+    // From 2019-09 on, `dependencies` keeps its form but not its meaning.
+    return word->id != KW_DEPENDENCIES || dialect >= SCHEMA_DRAFT_7;
+}
+
+// In draft 4 a flag beside a bound makes it exclusive.
+static void apply_flag(node *schema, keyword_id flag, keyword_id bound, keyword_id exclusive) {
+    if (schema->slot[flag] && cJSON_IsTrue(node_get(schema, flag))) {
+        schema->slot[exclusive] = schema->slot[bound];
+    }
+}
+
 static void read_keywords(document *doc, node *schema) {
     schema_dialect dialect = schema->scope->dialect;
     bool bare = is_bare_reference(schema->json, dialect);
@@ -79,9 +94,8 @@ static void read_keywords(document *doc, node *schema) {
     uint8_t used = 1;
     JSON_EACH (member, cJSON_IsObject(schema->json) ? schema->json : NULL) {
         const keyword *word = keyword_named(member->string, dialect);
-        if (!word || (bare && word->id != KW_REF && (word->constrains || word->id == KW_ID)) ||
-            (word->id == KW_DEPENDENCIES && dialect == SCHEMA_2020_12)) {
-            continue; // 2020-12 keeps the form of `dependencies` but not its meaning
+        if (!word || !has_effect(word, dialect, bare)) {
+            continue;
         }
         if (!keyword_accepts(word, member)) {
             spoil(schema, word->constrains, word->name);
@@ -94,6 +108,11 @@ static void read_keywords(document *doc, node *schema) {
     }
     size_t size = used * sizeof(void *);
     schema->values = memcpy(arena_alloc(doc->memory, size), values, size);
+    apply_flag(schema, KW_OLD_EXCLUSIVE_MINIMUM, KW_MINIMUM, KW_EXCLUSIVE_MINIMUM);
+    apply_flag(schema, KW_OLD_EXCLUSIVE_MAXIMUM, KW_MAXIMUM, KW_EXCLUSIVE_MAXIMUM);
+    if (dialect == SCHEMA_2019_09 && node_get(schema, KW_RECURSIVE_REF)) {
+        spoil(schema, TYPE_ANY, "$recursiveRef");
+    }
 }
 
 node *node_in(document *doc, resource *scope, const cJSON *json) {

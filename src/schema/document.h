@@ -62,8 +62,13 @@ size_t node_count(const node *schema, keyword_id id, size_t otherwise);
 const cJSON *node_first_positional(const node *schema);
 const cJSON *node_other_items(const node *schema);
 
+typedef struct {
+    const char *message;
+    bool dangles; // it points into this document
+} dead_end;
+
 // What a reference leads to, or NULL and the reason. `why` may be NULL.
-node *document_resolve(document *doc, resource *scope, const char *reference, const char **why);
+node *document_resolve(document *doc, resource *scope, const char *reference, dead_end *why);
 // document_resolve for the node's $ref or $dynamicRef, with no regard to dynamic scope.
 node *node_target(document *doc, node *schema, keyword_id id);
 // The node that has this $dynamicAnchor in `scope`, or NULL.

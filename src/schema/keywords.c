@@ -3,9 +3,14 @@
 #include <string.h>
 
 enum {
-    NEW = 1U << SCHEMA_2020_12,
-    OLD = 1U << SCHEMA_DRAFT_7,
-    BOTH = NEW | OLD,
+    NEWEST = 1U << SCHEMA_2020_12,
+    ONLY_2019 = 1U << SCHEMA_2019_09,
+    ONLY_4 = 1U << SCHEMA_DRAFT_4,
+    SINCE_2019 = NEWEST | ONLY_2019,
+    SINCE_7 = SINCE_2019 | 1U << SCHEMA_DRAFT_7,
+    SINCE_6 = SINCE_7 | 1U << SCHEMA_DRAFT_6,
+    ALL = SINCE_6 | ONLY_4,
+    UNTIL_2019 = ALL - NEWEST,
 };
 
 #define KEYWORD_ROW(id, name, form, dialects, types) {name, KW_##id, FORM_##form, dialects, types},
@@ -89,6 +94,10 @@ const cJSON *subschema_after(const keyword *word, const cJSON *value, const cJSO
     return next;
 }
 
+const char *id_keyword(schema_dialect dialect) {
+    return keywords[dialect == SCHEMA_DRAFT_4 ? KW_OLD_ID : KW_ID].name;
+}
+
 unsigned type_of(const cJSON *value) {
     switch (value->type) {
     case cJSON_String:
@@ -138,6 +147,13 @@ unsigned types_named(const cJSON *type) {
 }
 
 schema_dialect schema_dialect_of(const cJSON *schema, schema_dialect fallback) {
+    static const char *const addresses[] = {
+        [SCHEMA_2020_12] = "//json-schema.org/draft/2020-12/schema",
+        [SCHEMA_2019_09] = "//json-schema.org/draft/2019-09/schema",
+        [SCHEMA_DRAFT_7] = "//json-schema.org/draft-07/schema",
+        [SCHEMA_DRAFT_6] = "//json-schema.org/draft-06/schema",
+        [SCHEMA_DRAFT_4] = "//json-schema.org/draft-04/schema",
+    };
     const char *named = json_get_text(schema, "$schema");
     if (!named) {
         return fallback;
@@ -146,10 +162,9 @@ schema_dialect schema_dialect_of(const cJSON *schema, schema_dialect fallback) {
     slice uri = slice_of(named);
     slice scheme = slice_next(&uri, ':');
     uri.len -= slice_ends(uri, "#");
-    if (!slice_is(scheme, "http") && !slice_is(scheme, "https")) {
-        return SCHEMA_OTHER_DIALECT;
+    schema_dialect dialect = 0;
+    while (dialect < SCHEMA_OTHER_DIALECT && !slice_is(uri, addresses[dialect])) {
+        dialect++;
     }
-    return slice_is(uri, "//json-schema.org/draft/2020-12/schema") ? SCHEMA_2020_12
-           : slice_is(uri, "//json-schema.org/draft-07/schema")    ? SCHEMA_DRAFT_7
-                                                                   : SCHEMA_OTHER_DIALECT;
+    return slice_among_nocase(scheme, "http https") ? dialect : SCHEMA_OTHER_DIALECT;
 }

@@ -1,4 +1,4 @@
-// Private: the keywords of both dialects, and where subschemas stand.
+// Private: the keywords of all dialects, and where subschemas stand.
 #ifndef SCHEMA_KEYWORDS_H
 #define SCHEMA_KEYWORDS_H
 
@@ -40,70 +40,76 @@ typedef enum {
 
 // ROW(id, name, form, dialects, the types of value that it constrains), sorted by name.
 // Where the published copies of the draft 7 meta-schema differ (enum, writeOnly), the laxer counts.
+// Draft 4 is read as laxly as draft 6: it may have boolean subschemas and empty lists, and 1.0 is
+// an integer.
 #define KEYWORDS(ROW)                                                                              \
-    ROW(ANCHOR, "$anchor", ANCHOR, NEW, 0)                                                         \
-    ROW(COMMENT, "$comment", STRING, BOTH, 0)                                                      \
-    ROW(DEFS, "$defs", SCHEMA_MAP, NEW, 0)                                                         \
-    ROW(DYNAMIC_ANCHOR, "$dynamicAnchor", ANCHOR, NEW, 0)                                          \
-    ROW(DYNAMIC_REF, "$dynamicRef", STRING, NEW, TYPE_ANY)                                         \
-    ROW(ID, "$id", STRING, BOTH, 0)                                                                \
-    ROW(RECURSIVE_ANCHOR, "$recursiveAnchor", ANCHOR, NEW, 0)                                      \
-    ROW(RECURSIVE_REF, "$recursiveRef", STRING, NEW, 0)                                            \
-    ROW(REF, "$ref", STRING, BOTH, TYPE_ANY)                                                       \
-    ROW(SCHEMA, "$schema", STRING, BOTH, 0)                                                        \
-    ROW(VOCABULARY, "$vocabulary", BOOLEAN_MAP, NEW, 0)                                            \
-    ROW(ADDITIONAL_ITEMS, "additionalItems", SCHEMA, OLD, TYPE_ARRAY)                              \
-    ROW(ADDITIONAL_PROPERTIES, "additionalProperties", SCHEMA, BOTH, TYPE_OBJECT)                  \
-    ROW(ALL_OF, "allOf", SCHEMA_LIST, BOTH, TYPE_ANY)                                              \
-    ROW(ANY_OF, "anyOf", SCHEMA_LIST, BOTH, TYPE_ANY)                                              \
-    ROW(CONST, "const", ANY, BOTH, TYPE_ANY)                                                       \
-    ROW(CONTAINS, "contains", SCHEMA, BOTH, TYPE_ARRAY)                                            \
-    ROW(CONTENT_ENCODING, "contentEncoding", STRING, BOTH, 0)                                      \
-    ROW(CONTENT_MEDIA_TYPE, "contentMediaType", STRING, BOTH, 0)                                   \
-    ROW(CONTENT_SCHEMA, "contentSchema", SCHEMA, NEW, 0)                                           \
-    ROW(DEFAULT, "default", ANY, BOTH, 0)                                                          \
-    ROW(DEFINITIONS, "definitions", SCHEMA_MAP, BOTH, 0)                                           \
-    ROW(DEPENDENCIES, "dependencies", SCHEMA_OR_NAMES_MAP, BOTH, TYPE_OBJECT)                      \
-    ROW(DEPENDENT_REQUIRED, "dependentRequired", NAMES_MAP, NEW, TYPE_OBJECT)                      \
-    ROW(DEPENDENT_SCHEMAS, "dependentSchemas", SCHEMA_MAP, NEW, TYPE_OBJECT)                       \
-    ROW(DEPRECATED, "deprecated", BOOLEAN, NEW, 0)                                                 \
-    ROW(DESCRIPTION, "description", STRING, BOTH, 0)                                               \
-    ROW(ELSE, "else", SCHEMA, BOTH, TYPE_ANY)                                                      \
-    ROW(ENUM, "enum", ARRAY, BOTH, TYPE_ANY)                                                       \
-    ROW(EXAMPLES, "examples", ARRAY, BOTH, 0)                                                      \
-    ROW(EXCLUSIVE_MAXIMUM, "exclusiveMaximum", NUMBER, BOTH, TYPE_NUMBER)                          \
-    ROW(EXCLUSIVE_MINIMUM, "exclusiveMinimum", NUMBER, BOTH, TYPE_NUMBER)                          \
-    ROW(FORMAT, "format", STRING, BOTH, 0)                                                         \
-    ROW(IF, "if", SCHEMA, BOTH, TYPE_ANY)                                                          \
-    ROW(OLD_ITEMS, "items", SCHEMA_OR_LIST, OLD, TYPE_ARRAY)                                       \
-    ROW(ITEMS, "items", SCHEMA, NEW, TYPE_ARRAY)                                                   \
-    ROW(MAX_CONTAINS, "maxContains", COUNT, NEW, TYPE_ARRAY)                                       \
-    ROW(MAX_ITEMS, "maxItems", COUNT, BOTH, TYPE_ARRAY)                                            \
-    ROW(MAX_LENGTH, "maxLength", COUNT, BOTH, TYPE_STRING)                                         \
-    ROW(MAX_PROPERTIES, "maxProperties", COUNT, BOTH, TYPE_OBJECT)                                 \
-    ROW(MAXIMUM, "maximum", NUMBER, BOTH, TYPE_NUMBER)                                             \
-    ROW(MIN_CONTAINS, "minContains", COUNT, NEW, TYPE_ARRAY)                                       \
-    ROW(MIN_ITEMS, "minItems", COUNT, BOTH, TYPE_ARRAY)                                            \
-    ROW(MIN_LENGTH, "minLength", COUNT, BOTH, TYPE_STRING)                                         \
-    ROW(MIN_PROPERTIES, "minProperties", COUNT, BOTH, TYPE_OBJECT)                                 \
-    ROW(MINIMUM, "minimum", NUMBER, BOTH, TYPE_NUMBER)                                             \
-    ROW(MULTIPLE_OF, "multipleOf", POSITIVE, BOTH, TYPE_NUMBER)                                    \
-    ROW(NOT, "not", SCHEMA, BOTH, TYPE_ANY)                                                        \
-    ROW(ONE_OF, "oneOf", SCHEMA_LIST, BOTH, TYPE_ANY)                                              \
-    ROW(PATTERN, "pattern", STRING, BOTH, TYPE_STRING)                                             \
-    ROW(PATTERN_PROPERTIES, "patternProperties", SCHEMA_MAP, BOTH, TYPE_OBJECT)                    \
-    ROW(PREFIX_ITEMS, "prefixItems", SCHEMA_LIST, NEW, TYPE_ARRAY)                                 \
-    ROW(PROPERTIES, "properties", SCHEMA_MAP, BOTH, TYPE_OBJECT)                                   \
-    ROW(PROPERTY_NAMES, "propertyNames", SCHEMA, BOTH, TYPE_OBJECT)                                \
-    ROW(READ_ONLY, "readOnly", BOOLEAN, BOTH, 0)                                                   \
-    ROW(REQUIRED, "required", NAMES, BOTH, TYPE_OBJECT)                                            \
-    ROW(THEN, "then", SCHEMA, BOTH, TYPE_ANY)                                                      \
-    ROW(TITLE, "title", STRING, BOTH, 0)                                                           \
-    ROW(TYPE, "type", TYPES, BOTH, TYPE_ANY)                                                       \
-    ROW(UNEVALUATED_ITEMS, "unevaluatedItems", SCHEMA, NEW, TYPE_ARRAY)                            \
-    ROW(UNEVALUATED_PROPERTIES, "unevaluatedProperties", SCHEMA, NEW, TYPE_OBJECT)                 \
-    ROW(UNIQUE_ITEMS, "uniqueItems", BOOLEAN, BOTH, TYPE_ARRAY)                                    \
-    ROW(WRITE_ONLY, "writeOnly", BOOLEAN, NEW, 0)
+    ROW(ANCHOR, "$anchor", ANCHOR, NEWEST, 0)                                                      \
+    ROW(OLD_ANCHOR, "$anchor", STRING, ONLY_2019, 0)                                               \
+    ROW(COMMENT, "$comment", STRING, SINCE_7, 0)                                                   \
+    ROW(DEFS, "$defs", SCHEMA_MAP, SINCE_2019, 0)                                                  \
+    ROW(DYNAMIC_ANCHOR, "$dynamicAnchor", ANCHOR, NEWEST, 0)                                       \
+    ROW(DYNAMIC_REF, "$dynamicRef", STRING, NEWEST, TYPE_ANY)                                      \
+    ROW(ID, "$id", STRING, SINCE_6, 0)                                                             \
+    ROW(RECURSIVE_ANCHOR, "$recursiveAnchor", ANCHOR, NEWEST, 0)                                   \
+    ROW(RECURSIVE_REF, "$recursiveRef", STRING, SINCE_2019, 0)                                     \
+    ROW(REF, "$ref", STRING, ALL, TYPE_ANY)                                                        \
+    ROW(SCHEMA, "$schema", STRING, ALL, 0)                                                         \
+    ROW(VOCABULARY, "$vocabulary", BOOLEAN_MAP, SINCE_2019, 0)                                     \
+    ROW(ADDITIONAL_ITEMS, "additionalItems", SCHEMA, UNTIL_2019, TYPE_ARRAY)                       \
+    ROW(ADDITIONAL_PROPERTIES, "additionalProperties", SCHEMA, ALL, TYPE_OBJECT)                   \
+    ROW(ALL_OF, "allOf", SCHEMA_LIST, ALL, TYPE_ANY)                                               \
+    ROW(ANY_OF, "anyOf", SCHEMA_LIST, ALL, TYPE_ANY)                                               \
+    ROW(CONST, "const", ANY, SINCE_6, TYPE_ANY)                                                    \
+    ROW(CONTAINS, "contains", SCHEMA, SINCE_6, TYPE_ARRAY)                                         \
+    ROW(CONTENT_ENCODING, "contentEncoding", STRING, SINCE_7, 0)                                   \
+    ROW(CONTENT_MEDIA_TYPE, "contentMediaType", STRING, SINCE_7, 0)                                \
+    ROW(CONTENT_SCHEMA, "contentSchema", SCHEMA, SINCE_2019, 0)                                    \
+    ROW(DEFAULT, "default", ANY, ALL, 0)                                                           \
+    ROW(DEFINITIONS, "definitions", SCHEMA_MAP, ALL, 0)                                            \
+    ROW(DEPENDENCIES, "dependencies", SCHEMA_OR_NAMES_MAP, ALL, TYPE_OBJECT)                       \
+    ROW(DEPENDENT_REQUIRED, "dependentRequired", NAMES_MAP, SINCE_2019, TYPE_OBJECT)               \
+    ROW(DEPENDENT_SCHEMAS, "dependentSchemas", SCHEMA_MAP, SINCE_2019, TYPE_OBJECT)                \
+    ROW(DEPRECATED, "deprecated", BOOLEAN, SINCE_2019, 0)                                          \
+    ROW(DESCRIPTION, "description", STRING, ALL, 0)                                                \
+    ROW(ELSE, "else", SCHEMA, SINCE_7, TYPE_ANY)                                                   \
+    ROW(ENUM, "enum", ARRAY, ALL, TYPE_ANY)                                                        \
+    ROW(EXAMPLES, "examples", ARRAY, SINCE_6, 0)                                                   \
+    ROW(EXCLUSIVE_MAXIMUM, "exclusiveMaximum", NUMBER, SINCE_6, TYPE_NUMBER)                       \
+    ROW(OLD_EXCLUSIVE_MAXIMUM, "exclusiveMaximum", BOOLEAN, ONLY_4, TYPE_NUMBER)                   \
+    ROW(EXCLUSIVE_MINIMUM, "exclusiveMinimum", NUMBER, SINCE_6, TYPE_NUMBER)                       \
+    ROW(OLD_EXCLUSIVE_MINIMUM, "exclusiveMinimum", BOOLEAN, ONLY_4, TYPE_NUMBER)                   \
+    ROW(FORMAT, "format", STRING, ALL, 0)                                                          \
+    ROW(OLD_ID, "id", STRING, ONLY_4, 0)                                                           \
+    ROW(IF, "if", SCHEMA, SINCE_7, TYPE_ANY)                                                       \
+    ROW(OLD_ITEMS, "items", SCHEMA_OR_LIST, UNTIL_2019, TYPE_ARRAY)                                \
+    ROW(ITEMS, "items", SCHEMA, NEWEST, TYPE_ARRAY)                                                \
+    ROW(MAX_CONTAINS, "maxContains", COUNT, SINCE_2019, TYPE_ARRAY)                                \
+    ROW(MAX_ITEMS, "maxItems", COUNT, ALL, TYPE_ARRAY)                                             \
+    ROW(MAX_LENGTH, "maxLength", COUNT, ALL, TYPE_STRING)                                          \
+    ROW(MAX_PROPERTIES, "maxProperties", COUNT, ALL, TYPE_OBJECT)                                  \
+    ROW(MAXIMUM, "maximum", NUMBER, ALL, TYPE_NUMBER)                                              \
+    ROW(MIN_CONTAINS, "minContains", COUNT, SINCE_2019, TYPE_ARRAY)                                \
+    ROW(MIN_ITEMS, "minItems", COUNT, ALL, TYPE_ARRAY)                                             \
+    ROW(MIN_LENGTH, "minLength", COUNT, ALL, TYPE_STRING)                                          \
+    ROW(MIN_PROPERTIES, "minProperties", COUNT, ALL, TYPE_OBJECT)                                  \
+    ROW(MINIMUM, "minimum", NUMBER, ALL, TYPE_NUMBER)                                              \
+    ROW(MULTIPLE_OF, "multipleOf", POSITIVE, ALL, TYPE_NUMBER)                                     \
+    ROW(NOT, "not", SCHEMA, ALL, TYPE_ANY)                                                         \
+    ROW(ONE_OF, "oneOf", SCHEMA_LIST, ALL, TYPE_ANY)                                               \
+    ROW(PATTERN, "pattern", STRING, ALL, TYPE_STRING)                                              \
+    ROW(PATTERN_PROPERTIES, "patternProperties", SCHEMA_MAP, ALL, TYPE_OBJECT)                     \
+    ROW(PREFIX_ITEMS, "prefixItems", SCHEMA_LIST, NEWEST, TYPE_ARRAY)                              \
+    ROW(PROPERTIES, "properties", SCHEMA_MAP, ALL, TYPE_OBJECT)                                    \
+    ROW(PROPERTY_NAMES, "propertyNames", SCHEMA, SINCE_6, TYPE_OBJECT)                             \
+    ROW(READ_ONLY, "readOnly", BOOLEAN, SINCE_7, 0)                                                \
+    ROW(REQUIRED, "required", NAMES, ALL, TYPE_OBJECT)                                             \
+    ROW(THEN, "then", SCHEMA, SINCE_7, TYPE_ANY)                                                   \
+    ROW(TITLE, "title", STRING, ALL, 0)                                                            \
+    ROW(TYPE, "type", TYPES, ALL, TYPE_ANY)                                                        \
+    ROW(UNEVALUATED_ITEMS, "unevaluatedItems", SCHEMA, SINCE_2019, TYPE_ARRAY)                     \
+    ROW(UNEVALUATED_PROPERTIES, "unevaluatedProperties", SCHEMA, SINCE_2019, TYPE_OBJECT)          \
+    ROW(UNIQUE_ITEMS, "uniqueItems", BOOLEAN, ALL, TYPE_ARRAY)                                     \
+    ROW(WRITE_ONLY, "writeOnly", BOOLEAN, SINCE_2019, 0)
 
 #define KEYWORD_ID(id, ...) KW_##id,
 typedef enum { KEYWORDS(KEYWORD_ID) KW_COUNT } keyword_id;
@@ -116,7 +122,7 @@ typedef struct {
     unsigned constrains;
 } keyword;
 
-// NULL for an unknown name. SCHEMA_OTHER_DIALECT knows the keywords of both dialects.
+// NULL for an unknown name. SCHEMA_OTHER_DIALECT knows the keywords of all dialects.
 const keyword *keyword_named(const char *name, schema_dialect dialect);
 // Whether `value` has the form, not looking at what it holds (but for the names of types).
 bool keyword_accepts(const keyword *word, const cJSON *value);
@@ -126,6 +132,9 @@ const cJSON *subschema_after(const keyword *word, const cJSON *value, const cJSO
 #define SUBSCHEMA_EACH(sub, word, value)                                                           \
     for (const cJSON *sub = NULL; /* NOLINT(bugprone-macro-parentheses) */                         \
          ((sub) = subschema_after(word, value, sub));)
+
+// The keyword that gives a schema its URI.
+const char *id_keyword(schema_dialect dialect);
 
 unsigned type_of(const cJSON *value);
 // The types that the value of `type` allows; 0 if it holds anything but their names.

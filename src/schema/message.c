@@ -2,7 +2,7 @@
 // private.
 #include "schema/validate.h"
 
-const char other_dialect[] = "$schema names a dialect other than 2020-12 and draft 7";
+const char other_dialect[] = "$schema names an unknown dialect";
 
 const char *unreadable_pattern(arena *memory, const char *pattern) {
     return arena_format(
@@ -16,12 +16,12 @@ static const char *brief(arena *memory, const cJSON *value) {
 
 static const char *keyword_message(arena *memory, document *doc, const verdict *result) {
     const cJSON *rule = node_get(result->schema, result->keyword);
-    const char *why = NULL;
+    dead_end why = {0};
     switch (result->keyword) {
     case KW_REF:
     case KW_DYNAMIC_REF:
         document_resolve(doc, result->schema->scope, rule->valuestring, &why);
-        return arena_text(memory, slice_of(why));
+        return arena_text(memory, slice_of(why.message));
     case KW_TYPE:
         return arena_format(memory, "%s does not fit \"type\": %s", json_kind(result->at),
                             brief(doc->memory, rule));
@@ -71,7 +71,7 @@ const char *verdict_message(arena *memory, document *doc, const verdict *result)
     case BY_DIALECT:
         return other_dialect;
     case BY_MALFORMED_KEYWORD:
-        return arena_format(memory, "the schema has a malformed %s",
+        return arena_format(memory, "the schema has an unsupported or malformed %s",
                             result->detail ? result->detail : result->schema->flaw);
     case BY_PATTERN:
         return unreadable_pattern(memory, result->detail);

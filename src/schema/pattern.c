@@ -3,10 +3,11 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { HEAP_LIMIT_KB = 256 * 1024, BYTES_PER_STEP = 8 };
+enum { HEAP_LIMIT_KB = 64 * 1024, BYTES_PER_STEP = 8 };
 
 typedef struct {
     pcre2_code *code; // NULL if it does not compile
+    int error;
 } compiled;
 
 typedef struct matcher {
@@ -65,36 +66,43 @@ void matcher_free(matcher *m) {
     pcre2_compile_context_free(m->syntax);
 }
 
-static pcre2_code *code_of(document *doc, const char *pattern) {
+static const compiled *compile(document *doc, const char *pattern) {
     static const uint32_t options = PCRE2_UTF | PCRE2_ALT_BSUX | PCRE2_DOLLAR_ENDONLY |
                                     PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF |
                                     PCRE2_NEVER_BACKSLASH_C | PCRE2_AUTO_CALLOUT;
     compiled *known = table_get(&doc->patterns, slice_of(pattern));
     if (known) {
-        return known->code;
+        return known;
     }
     known = ARENA_NEW(doc->memory, compiled);
     table_put(&doc->patterns, doc->memory, slice_of(pattern), known);
     buffer source = {0};
     if (pattern_translate(&source, pattern)) {
         matcher *m = matcher_of(doc);
-        int error = 0;
         PCRE2_SIZE error_at = 0;
         known->code = pcre2_compile((PCRE2_SPTR)buffer_slice(&source).data, source.len, options,
-                                    &error, &error_at, m->syntax);
+                                    &known->error, &error_at, m->syntax);
         LIST_ADD(doc->memory, m->codes, known->code);
     }
     buffer_free(&source);
-    return known->code;
+    return known;
 }
 
 bool pattern_compiles(document *doc, const char *pattern) {
-    return code_of(doc, pattern) != NULL;
+    return compile(doc, pattern)->code != NULL;
+}
+
+bool pattern_is_malformed(document *doc, const char *pattern) {
+    int error = compile(doc, pattern)->error;
+    return error == PCRE2_ERROR_END_BACKSLASH || error == PCRE2_ERROR_MISSING_SQUARE_BRACKET ||
+           error == PCRE2_ERROR_QUANTIFIER_INVALID ||
+           error == PCRE2_ERROR_MISSING_CLOSING_PARENTHESIS ||
+           error == PCRE2_ERROR_UNMATCHED_CLOSING_PARENTHESIS;
 }
 
 pattern_result pattern_search(document *doc, const char *pattern, const char *text,
                               size_t *offset) {
-    const pcre2_code *code = code_of(doc, pattern);
+    const pcre2_code *code = compile(doc, pattern)->code;
     if (!code) {
         return PATTERN_UNREADABLE;
     }

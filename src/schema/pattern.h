@@ -13,6 +13,8 @@ typedef enum {
 
 // `pattern` must live as long as the document. Both texts are strings of a JSON tree.
 bool pattern_compiles(document *doc, const char *pattern);
+// Whether it has an open bracket or a quantifier of nothing, as a glob such as *.txt has.
+bool pattern_is_malformed(document *doc, const char *pattern);
 // Matching is paid from the document's budget. `offset`, unless NULL, says where the search
 // starts and receives where the match does.
 pattern_result pattern_search(document *doc, const char *pattern, const char *text, size_t *offset);

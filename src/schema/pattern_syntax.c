@@ -89,34 +89,62 @@ static bool is_posix_class(const char *at) {
            text_starts(at + 2 + strspn(at + 2, "^abcdefghilmnoprstuwx"), ":]");
 }
 
+// Whether a group such as (?s) or (?is:...) speaks of the dot.
+static bool has_dot_flag(const char *pattern) {
+    for (const char *at = pattern; (at = strstr(at, "(?")); at += 2) {
+        if (at[2 + strspn(at + 2, "imx")] == 's') {
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef struct {
+    bool in_class;
+    bool may_go_on; // a class was empty or held a [, so other flavours close it at a later ]
+    const char *previous;
+} position;
+
+// Outside a class: PCRE2's own verbs, Python's {,n}, and the end of []a] or [a-z&&[^b]].
+static bool is_foreign(const position *where, const char *at) {
+    return text_starts(at, "(*") || text_starts(at, "(?C") || (*at == ']' && where->may_go_on) ||
+           (text_starts(at, "{,") && isdigit((unsigned char)at[2]));
+}
+
+static void write_plain(buffer *out, position *where, const char *at) {
+    // In a class these are plain characters, as in [\w-.] and [:.].
+    if (where->in_class &&
+        (strchr("[:.=", *at) ||
+         (*at == '-' && (is_class_escape(where->previous) || is_class_escape(at + 1))))) {
+        buffer_byte(out, '\\');
+    }
+    buffer_byte(out, *at);
+    where->may_go_on |=
+        where->in_class ? *at == '[' : text_starts(at, "[]") || text_starts(at, "[^]");
+    where->in_class = *at == '[' || (where->in_class && *at != ']');
+}
+
 bool pattern_translate(buffer *out, const char *pattern) {
-    bool in_class = false;
-    const char *previous = "";
+    position where = {.previous = ""};
+    bool own_dot = has_dot_flag(pattern);
     for (const char *at = pattern; *at;) {
         size_t len = 1;
         if (*at == '\\') {
-            len = write_escape(out, at, in_class);
-        } else if (in_class ? is_posix_class(at)
-                            : text_starts(at, "(*") || text_starts(at, "(?C")) {
+            len = write_escape(out, at, where.in_class);
+        } else if (where.in_class ? is_posix_class(at) : is_foreign(&where, at)) {
             len = 0;
         } else if (text_starts(at, "\xC0\x80")) {
             buffer_text(out, "\\x00");
             len = 2;
-        } else if (*at == '.' && !in_class) {
+        } else if (*at == '.' && !where.in_class && !own_dot) {
             buffer_text(out, "[^\\n\\r\\u2028\\u2029]");
         } else {
-            // In a class these are plain characters, as in [\w-.] and [:.].
-            if (in_class && (strchr("[:.=", *at) || (*at == '-' && (is_class_escape(previous) ||
-                                                                    is_class_escape(at + 1))))) {
-                buffer_byte(out, '\\');
-            }
-            buffer_byte(out, *at);
-            in_class = *at == '[' || (in_class && *at != ']');
+            write_plain(out, &where, at);
         }
         if (!len) {
             return false;
         }
-        previous = at;
+        where.previous = at;
         at += len;
     }
     return true;

@@ -58,10 +58,11 @@ static void index_from(document *doc, node *schema) {
     if (uri.len && !table_get(&doc->resources, uri)) {
         table_put(&doc->resources, doc->memory, uri, schema->scope);
     }
-    const char *id = json_text(node_get(schema, KW_ID));
+    const char *id = json_text(node_get(schema, schema->slot[KW_ID] ? KW_ID : KW_OLD_ID));
     const char *fragment = id ? strchr(id, '#') : NULL;
     add_anchor(doc, schema, fragment ? fragment + 1 : NULL);
     add_anchor(doc, schema, json_text(node_get(schema, KW_ANCHOR)));
+    add_anchor(doc, schema, json_text(node_get(schema, KW_OLD_ANCHOR)));
     add_anchor(doc, schema, json_text(node_get(schema, KW_DYNAMIC_ANCHOR)));
     JSON_EACH (member, cJSON_IsObject(schema->json) ? schema->json : NULL) {
         const keyword *word = keyword_named(member->string, SCHEMA_OTHER_DIALECT);
@@ -112,7 +113,7 @@ static const cJSON *child_named(document *doc, const cJSON *parent, const char *
 static node *follow_pointer(document *doc, resource *scope, const char *pointer) {
     const cJSON *at = scope->root->json;
     while (at && *pointer) {
-        if (cJSON_IsString(child_named(doc, at, "$id"))) {
+        if (cJSON_IsString(child_named(doc, at, id_keyword(scope->dialect)))) {
             scope = node_in(doc, scope, at)->scope;
         }
         at = child_named(doc, at, json_pointer_next(doc->memory, &pointer));
@@ -129,7 +130,7 @@ static node *meta_schema(document *doc, const char *uri) {
     return scope->dialect == SCHEMA_OTHER_DIALECT ? NULL : meta;
 }
 
-node *document_resolve(document *doc, resource *scope, const char *reference, const char **why) {
+node *document_resolve(document *doc, resource *scope, const char *reference, dead_end *why) {
     const char *hash = reference + strcspn(reference, "#");
     const char *fragment = percent_decoded(doc->memory, *hash ? hash + 1 : hash);
     const char *uri = uri_against(doc->memory, scope->uri, slice_of(reference));
@@ -147,9 +148,10 @@ node *document_resolve(document *doc, resource *scope, const char *reference, co
         found = table_get(&scope->anchors, slice_of(fragment));
     }
     if (!found && why) {
-        *why = arena_format(doc->memory, "the reference \"%.200s\" %s", reference,
-                            scope ? "leads to no schema in this document"
-                                  : "leads to another document, which is not fetched");
+        why->dangles = scope != NULL;
+        why->message = arena_format(doc->memory, "the reference \"%.200s\" %s", reference,
+                                    scope ? "leads to no schema in this document"
+                                          : "leads to another document, which is not fetched");
     }
     return found;
 }

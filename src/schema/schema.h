@@ -1,16 +1,26 @@
-// JSON Schema 2020-12 and draft 7. Nothing is ever fetched, and all work is under a budget.
+// JSON Schema, from draft 4 to 2020-12. Nothing is ever fetched, and all work is under a budget.
 #ifndef SCHEMA_SCHEMA_H
 #define SCHEMA_SCHEMA_H
 
 #include "base/random.h"
 #include "codec/json.h"
 
-typedef enum { SCHEMA_2020_12, SCHEMA_DRAFT_7, SCHEMA_OTHER_DIALECT } schema_dialect;
+// Newest first.
+typedef enum {
+    SCHEMA_2020_12,
+    SCHEMA_2019_09,
+    SCHEMA_DRAFT_7,
+    SCHEMA_DRAFT_6,
+    SCHEMA_DRAFT_4,
+    SCHEMA_OTHER_DIALECT
+} schema_dialect;
 
 typedef struct {
-    // Undecided: out of budget, another dialect, a remote or dangling $ref, a pattern that does not
-    // compile; for a value, also a malformed keyword that would constrain it.
-    enum { SCHEMA_YES, SCHEMA_NO, SCHEMA_UNDECIDED } answer;
+    // Undecided: out of budget, another dialect, a $ref that cannot be followed, a pattern that
+    // does not compile; for a value, also a malformed keyword that would constrain it. Unusable,
+    // from schema_check alone: the meta-schema passes it, but a $ref dangles or a pattern is none
+    // in any flavour, so validators refuse it.
+    enum { SCHEMA_YES, SCHEMA_NO, SCHEMA_UNDECIDED, SCHEMA_UNUSABLE } answer;
     const cJSON *at; // the offending node: of the schema for validity, else of the value
     const char *why; // unless the answer is yes
 } schema_outcome;

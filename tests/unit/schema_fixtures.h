@@ -8,6 +8,9 @@
 
 #include <string.h>
 
+#define DRAFT_2019 "'$schema':'https://json-schema.org/draft/2019-09/schema'"
+#define DRAFT_4 "'$schema':'http://json-schema.org/draft-04/schema#'"
+#define DRAFT_6 "'$schema':'http://json-schema.org/draft-06/schema#'"
 #define DRAFT_7 "'$schema':'http://json-schema.org/draft-07/schema#'"
 
 static inline cJSON *parsed(const char *text) {

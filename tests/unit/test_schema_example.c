@@ -36,7 +36,8 @@ static const char *const plain[][2] = {
     {MEMBER("repo_path", TEXT), "{'repo_path':'.'}"},
     {MEMBER("start", "{'type':'string','description':'As YYYY-MM-DD'}"), "{'start':'2025-01-15'}"},
     {"{'type':'array','items':[{'const':1},{'const':2}],'minItems':2}", "[1,2]"},
-    {"{'$schema':'http://json-schema.org/draft-04/schema#','type':'integer'}", "1"},
+    {"{'$schema':'http://json-schema.org/draft-03/schema#','type':'integer'}", "1"},
+    {"{" DRAFT_4 ",'type':'integer','minimum':4,'exclusiveMinimum':true}", "5"},
 };
 
 START_TEST(the_plain_value_is_small_and_plausible) {

@@ -49,9 +49,12 @@ START_TEST(every_keyword_is_found_by_its_name) {
 #define KEYWORD_NAME(id, name, ...) name,
     static const char *const names[] = {KEYWORDS(KEYWORD_NAME)};
     for (keyword_id id = 0; id < KW_COUNT; id++) {
-        const keyword *word =
-            keyword_named(names[id], id == KW_ITEMS ? SCHEMA_2020_12 : SCHEMA_OTHER_DIALECT);
-        ck_assert_msg(word && word->id == id, "%s", names[id]);
+        bool found = false;
+        for (schema_dialect dialect = 0; dialect < SCHEMA_OTHER_DIALECT; dialect++) {
+            const keyword *word = keyword_named(names[id], dialect);
+            found |= word && word->id == id;
+        }
+        ck_assert_msg(found, "%s", names[id]);
     }
 }
 END_TEST

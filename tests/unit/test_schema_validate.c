@@ -3,6 +3,7 @@
 #define YES SCHEMA_YES
 #define NO SCHEMA_NO
 #define OPEN SCHEMA_UNDECIDED
+#define UNUSABLE SCHEMA_UNUSABLE
 
 static void expect(schema_outcome outcome, unsigned answer, const char *why, const char *label) {
     ck_assert_msg(outcome.answer == answer, "%s: %d, %s", label, outcome.answer,
@@ -46,11 +47,25 @@ static const struct {
     {"{'dependentRequired':{'a':[1]}}", NO, "/dependentRequired/a/0", NULL},
     {"{'dependencies':{'a':['b'],'c':1}}", NO, "/dependencies/c", NULL},
     {"{'pattern':'(','type':1}", NO, "/type", NULL},
-    {"{'pattern':'('}", OPEN, "/pattern", "ECMA-262"},
-    {"{'patternProperties':{'[':{}}}", OPEN, "/patternProperties/[", NULL},
-    {"{'$ref':'#/$defs/gone'}", OPEN, "/$ref", "no schema in this document"},
+    {"{'pattern':'('}", UNUSABLE, "/pattern", "ECMA-262"},
+    {"{'pattern':'*.txt'}", UNUSABLE, "/pattern", NULL},
+    {"{'pattern':'(?<=a+)b'}", OPEN, "/pattern", "ECMA-262"},
+    {"{'pattern':'[](]'}", OPEN, "/pattern", "ECMA-262"},
+    {"{'$ref':'other.json','not':{'$ref':'#/components/schemas/Pet'}}", UNUSABLE, "/not/$ref",
+     NULL},
+    {"{'patternProperties':{'[':{}}}", UNUSABLE, "/patternProperties/[", NULL},
+    {"{'$ref':'#/$defs/gone'}", UNUSABLE, "/$ref", "no schema in this document"},
     {"{'$ref':'https://example.invalid/s'}", OPEN, "/$ref", "not fetched"},
-    {"{'$schema':'http://json-schema.org/draft-04/schema#','type':1}", OPEN, "", "dialect"},
+    {"{'$schema':'http://json-schema.org/draft-03/schema#','type':1}", OPEN, "", "dialect"},
+    {"{" DRAFT_4 ",'minimum':0,'exclusiveMinimum':true,'items':[{}],'examples':1,'$id':1}", YES,
+     NULL, NULL},
+    {"{" DRAFT_4 ",'definitions':{'a':{'id':'#b'}},'not':{'$ref':'#b'}}", YES, NULL, NULL},
+    {"{" DRAFT_4 ",'exclusiveMinimum':0}", NO, "/exclusiveMinimum", "a boolean"},
+    {"{" DRAFT_6 ",'if':1,'properties':{'a':{'required':true}}}", NO, "/properties/a/required",
+     NULL},
+    {"{" DRAFT_2019 ",'items':[{}],'$recursiveAnchor':true,'$anchor':'a:b','$ref':'#a:b'}", YES,
+     NULL, NULL},
+    {"{" DRAFT_2019 ",'$defs':{'a':{'type':'int'}}}", NO, "/$defs/a/type", NULL},
 };
 
 START_TEST(schemas_are_judged_as_the_meta_schema_would) {
@@ -83,6 +98,14 @@ static const struct {
     {"{'required':true}", "{}", OPEN, "malformed required"},
     {"{'items':[{'type':'string'}]}", "[1]", OPEN, "malformed items"},
     {"{'dependencies':{'a':['b']}}", "{'a':1}", YES, NULL},
+    {"{" DRAFT_4 ",'minimum':1,'exclusiveMinimum':true}", "1", NO, "minimum"},
+    {"{" DRAFT_4 ",'maximum':1,'exclusiveMaximum':false,'const':2}", "1", YES, NULL},
+    {"{" DRAFT_4 ",'not':{'id':'n','definitions':{'a':{}},'not':{'$ref':'#/definitions/a'}}}", "1",
+     YES, NULL},
+    {"{" DRAFT_6 ",'if':true,'then':false,'dependencies':{'a':['b']}}", "{'a':1}", NO, "missing"},
+    {"{" DRAFT_2019 ",'items':[{}],'unevaluatedItems':false}", "[1,2]", NO, NULL},
+    {"{" DRAFT_2019 ",'$ref':'#/$defs/a','$defs':{'a':{}},'type':'null'}", "1", NO, "type"},
+    {"{" DRAFT_2019 ",'items':{'$recursiveRef':'#'}}", "[1]", OPEN, "$recursiveRef"},
     {"{'$ref':'#'}", "1", OPEN, "cycle"},
     {"{'$ref':'#/nowhere','type':'string'}", "1", NO, "type"},
     {"{'contains':{'$ref':'x'}}", "[1]", OPEN, "not fetched"},
@@ -123,6 +146,11 @@ static const struct {
     {"^\\p{Letter}\\p{gc=Nd}\\p{Script=Greek}$", "a1\xCE\xB1", YES},
     {"^(a)?\\1b$", "b", YES},
     {"^\\cJ\\/$", "\n/", YES},
+    {"(?s)^a.b$", "a\nb", YES},
+    {"^\\[[a-z]]$", "[a]", YES},
+    {"^[^]]+$", "abc", OPEN},
+    {"^[a-z&&[^b]]$", "a", OPEN},
+    {"^a{,3}$", "aa", OPEN},
     {"[[:alpha:]]", "a", OPEN},
     {"\\Qa\\E", "a", OPEN},
     {"(*ACCEPT)b", "a", OPEN},
