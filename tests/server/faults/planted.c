@@ -105,6 +105,45 @@ static void wide_then_astral(moment *now, const fault_step *step) {
                  slice_contains(slice_of(json_get_text(arguments, "focus")), "\xF0"));
 }
 
+static size_t count_of(const char *text, char wanted) {
+    size_t count = 0;
+    for (; text && *text; text++) {
+        count += *text == wanted;
+    }
+    return count;
+}
+
+static void open_group(moment *now, const fault_step *step) {
+    const char *text = json_text(operand(now, step));
+    crash_if(now, step, count_of(text, '(') > count_of(text, ')'));
+}
+
+static void short_trace(moment *now, const fault_step *step) {
+    crash_if(now, step, count_of(json_text(operand(now, step)), '-') < 3);
+}
+
+static void token_is_id(moment *now, const fault_step *step) {
+    crash_if(now, step, json_equal(operand(now, step), json_get(now->message, "id")));
+}
+
+static void completes_itself(moment *now, const fault_step *step) {
+    const char *name = json_text(json_at(now->message, "/params/argument/name"));
+    crash_if(now, step, name && json_get(operand(now, step), name));
+}
+
+static void repeats_item(moment *now, const fault_step *step) {
+    const cJSON *first = json_first(operand(now, step));
+    for (const cJSON *other = first ? first->next : NULL; other; other = other->next) {
+        crash_if(now, step, cJSON_IsString(first) && json_equal(first, other));
+    }
+}
+
+// Marks the id of the request of ours that the call waits for.
+static void mark_awaited(moment *now, const fault_step *step) {
+    const char *key = arena_format(moment_memory(now), "%s%zu", step->what, now->call->awaiting);
+    fault_mark(now, &(fault_step){.what = key, .value = "set"});
+}
+
 const fault planted_faults[] = {
     // One odd value.
     BUG("value/nul", UNSERVED, MODERN,
@@ -126,6 +165,16 @@ const fault planted_faults[] = {
     BUG("value/fraction", "tools.structured.conforms", MODERN,
         SET("add complete /result/structuredContent " ARGUMENT("b^."),
             "/result/structuredContent/sum", "'NaN'")),
+    BUG("value/open-group", UNSERVED, LEGACY,
+        CRASH_IF("completion/complete", open_group, "/params/argument/value",
+                 "invalid regular expression")),
+    BUG("value/short-trace", FRAGILE, MODERN,
+        CRASH_IF(">/params/_meta/traceparent:string", short_trace, "/params/_meta/traceparent",
+                 "no span id")),
+    BUG("value/accept-weight", "fuzz.http-5xx", MODERN HTTP, REPLY("POST @accept^q=0", 500)),
+    BUG("value/event-id", FRAGILE, LEGACY HTTP,
+        DO(AT_HTTP, "GET @mcp-session-id @last-event-id !@last-event-id^-", crash,
+           "no stream in the event id", NULL)),
 
     // Two fields together.
     BUG("pair/opposites", UNSERVED, MODERN,
@@ -147,6 +196,19 @@ const fault planted_faults[] = {
     BUG("pair/null-zone-and-shard", "fuzz.header-agreement", MODERN HTTP,
         DEFINE("/tools/=route/inputSchema/properties/zone/type", "['string','null']"),
         SKIP("headers route " ARGUMENT("zone:null") " " ARGUMENT("shard=0"))),
+    BUG("pair/token-is-id", UNSERVED, LEGACY,
+        CRASH_IF("report /id /params/_meta/progressToken", token_is_id,
+                 "/params/_meta/progressToken", "handler registered twice")),
+    BUG("pair/own-context", UNSERVED, MODERN,
+        CRASH_IF("completion/complete", completes_itself, "/params/context/arguments",
+                 "multiple values for an argument")),
+    BUG("pair/same-uri-twice", UNSERVED, MODERN HTTP,
+        CRASH_IF("subscriptions/listen", repeats_item,
+                 "/params/notifications/resourceSubscriptions", "duplicate watcher")),
+    BUG("pair/declined-with-content", UNSERVED, MODERN,
+        CRASH("ask_form >/params/inputResponses/form/action=decline "
+              ">/params/inputResponses/form/content:object",
+              "unreachable")),
 
     // Three steps.
     BUG("steps/resubscribe", UNSERVED, LEGACY, MARK(AT_SENT, "resources/subscribe result", "on"),
@@ -174,5 +236,18 @@ const fault planted_faults[] = {
         MARK(AT_REQUEST, "echo " ARGUMENT("text=__proto__"), "poisoned"),
         MARK(AT_SENT, "plot complete after:poisoned", "spread"),
         DO(AT_REQUEST, "media after:spread", freeze, NULL, NULL)),
+    BUG("steps/late-answer", UNSERVED, LEGACY,
+        DO(AT_DUTY, "cancel tools/call", mark_awaited, "orphan-", NULL),
+        CRASH("/result after:orphan-$(/id)", "future is already done")),
+    BUG("steps/cancelled-id", FRAGILE, MODERN, MARK(AT_DUTY, "cancel", "cancelled-" ID),
+        CRASH("two-way after:cancelled-" ID, "stale abort signal")),
+    BUG("steps/deleted-session", "fuzz.http-5xx", LEGACY HTTP,
+        MARK(AT_SENT, "resources/subscribe result", "watching-$(@mcp-session-id)"),
+        MARK(AT_HTTP, "DELETE after:watching-$(@mcp-session-id)", "torn-$(@mcp-session-id)"),
+        REPLY("POST after:torn-$(@mcp-session-id)", 500)),
+    BUG("steps/second-handshake", FRAGILE, LEGACY,
+        MARK(AT_SENT, "logging/setLevel result", "logger"),
+        MARK(AT_REQUEST, "initialize two-way after:logger", "replaced"),
+        CRASH("report after:replaced", "logger is closed")),
     {0},
 };
