@@ -1,12 +1,13 @@
 // JSON as cJSON trees that lose nothing.
 //
 // Every node lives in an arena: read trees with cJSON's macros and cJSON_Is*, but never pass one
-// to a cJSON function that allocates, frees, prints or compares. Three conventions keep what
+// to a cJSON function that allocates, frees, prints or compares. These conventions keep what
 // cJSON's own parser drops:
 //  - A number keeps its spelling in `valuestring`.
 //  - In strings and names U+0000 is the bytes C0 80, and a lone surrogate its three-byte form.
 //    Neither is UTF-8, so nothing else reads the same, and C string functions stay exact.
 //  - `valueint` is the byte offset of the value in its source (json_offset).
+//  - `valuedouble` of an array or object says whether it is partial (json_is_partial).
 // Repeated names stay in the tree. All readers accept NULL.
 #ifndef CODEC_JSON_H
 #define CODEC_JSON_H
@@ -26,6 +27,7 @@ typedef enum {
     JSON_BOM,
     JSON_DUPLICATE, // an object repeats a name
     JSON_PRUNED,    // valid so far as scanned, but past a limit above: deep parts are left out
+    JSON_SAMPLED, // valid, but result.structuredContent has too many values: only its start is kept
     JSON_FLAW_COUNT
 } json_flaw;
 
@@ -42,10 +44,10 @@ json_document json_parse(arena *memory, slice text);
 bool json_flawed(const json_document *document, json_flaw flaw);
 // Whether the text is one JSON text in UTF-8. Repeated names are grammatical.
 bool json_well_formed(const json_document *document);
-// The value of a well-formed, unpruned text; otherwise NULL.
+// The value of a well-formed text that is kept whole; otherwise NULL.
 cJSON *json_read(arena *memory, slice text);
 // A user's file, where comments and trailing commas are accepted if `relaxed`. Returns NULL and
-// sets `error` to "line N: cause" on any other flaw.
+// sets `error` to "line N: cause" on any other flaw. It may hold 5 million values.
 cJSON *json_read_file(arena *memory, slice text, bool relaxed, const char **error);
 
 // Compact text; numbers as they were spelled.
@@ -76,6 +78,8 @@ const char *json_get_text(const cJSON *object, const char *name);
 slice json_text_bytes(arena *memory, const char *text);
 size_t json_count(const cJSON *parent);
 size_t json_offset(const cJSON *value);
+// Whether an array or object lacks its later children, in a text that is JSON_SAMPLED.
+bool json_is_partial(const cJSON *value);
 // Judged by exact value: 42.0 and 4.2e1 are integers.
 bool json_is_integer(const cJSON *value);
 // Exact order of two numbers, as strcmp gives it.
@@ -102,7 +106,7 @@ __attribute__((returns_nonnull)) cJSON *json_vbuild(arena *memory, const char *p
 __attribute__((returns_nonnull)) cJSON *json_new(arena *memory, int type);
 __attribute__((returns_nonnull)) cJSON *json_string(arena *memory, const char *text);
 cJSON *json_copy(arena *memory, const cJSON *value);
-// A copy with at most `most_bytes` of each string and `most_items` of each array.
+// A copy with at most `most_bytes` of each string and `most_items` of each array or partial object.
 cJSON *json_copy_start(arena *memory, const cJSON *value, size_t most_bytes, size_t most_items);
 // These take `value`, which must have no parent. `name` is not copied, and is NULL in an array.
 void json_append(cJSON *parent, const char *name, cJSON *value);

@@ -35,7 +35,7 @@ cJSON *json_copy_start(arena *memory, const cJSON *value, size_t most_bytes, siz
     }
     size_t items = 0;
     JSON_EACH (child, value) {
-        if (!child->string && items++ == most_items) {
+        if ((!child->string || json_is_partial(value)) && items++ == most_items) {
             break;
         }
         json_append(copy, child->string ? arena_text(memory, slice_of(child->string)) : NULL,

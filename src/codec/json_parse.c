@@ -9,14 +9,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINEAR_NAME_SEARCH = 16, NEVER_PRUNED_DEPTH = 2, NEVER_PRUNED_VALUES = 1000 };
+enum {
+    LINEAR_NAME_SEARCH = 16,
+    NAMES_REMEMBERED = 100000, // of one object, to find repeats
+    NEVER_PRUNED_DEPTH = 2,
+    NEVER_PRUNED_VALUES = 1000,
+    VALUES_AFTER_SAMPLE = 50000,
+    VALUES_OF_A_FILE = 5000000,
+};
 
 typedef struct {
     arena *memory;
     slice text;
     size_t at;
-    size_t values;
+    size_t values, most_values;
     bool relaxed;
+    bool in_result, in_tool_data; // within result, and within its structuredContent
     json_document document;
 } scanner;
 
@@ -252,20 +260,44 @@ static bool repeats_name(scanner *s, const cJSON *object, size_t count, table *n
             table_put(names, s->memory, slice_of(member->string), member);
         }
     }
-    return table_put(names, s->memory, slice_of(name), name) != NULL;
+    return (count < NAMES_REMEMBERED ? table_put(names, s->memory, slice_of(name), name)
+                                     : table_get(names, slice_of(name))) != NULL;
 }
 
 static bool scan_value(scanner *s, cJSON *node, size_t depth);
 
-// Past the limit the outer levels are still kept, so that a message's envelope can be judged.
+// Past the limit the outer levels are still kept, so that a message's envelope can be judged. No
+// other verdict rests on a tool's data, so when only that is cut, all around it can be judged too.
 static cJSON *new_child(scanner *s, const cJSON *parent, size_t depth) {
+    if (!parent) {
+        return NULL;
+    }
     size_t allowance = depth < NEVER_PRUNED_DEPTH ? NEVER_PRUNED_VALUES : 0;
-    if (parent && s->values < JSON_MAX_VALUES + allowance) {
+    allowance +=
+        !s->in_tool_data && json_flawed(&s->document, JSON_SAMPLED) ? VALUES_AFTER_SAMPLE : 0;
+    if (s->values < s->most_values + allowance) {
         s->values++;
         return json_new(s->memory, cJSON_NULL);
     }
-    flag(s, JSON_PRUNED);
+    flag(s, s->in_tool_data ? JSON_SAMPLED : JSON_PRUNED);
     return NULL;
+}
+
+static bool scan_child(scanner *s, cJSON *parent, const char *name, cJSON *child, size_t depth) {
+    if (depth == 0) {
+        s->in_result = text_is(name, "result");
+    } else if (depth == 1) {
+        s->in_tool_data = s->in_result && text_is(name, "structuredContent");
+    }
+    bool read = scan_value(s, child, depth + 1);
+    s->in_tool_data &= depth > 1;
+    if (parent && s->in_tool_data && (!child || json_is_partial(child))) {
+        parent->valuedouble = 1;
+    }
+    if (child) {
+        json_append(parent, name, child);
+    }
+    return read;
 }
 
 static bool scan_children(scanner *s, cJSON *parent, char closer, size_t depth) {
@@ -283,11 +315,8 @@ static bool scan_children(scanner *s, cJSON *parent, char closer, size_t depth) 
         if (name && repeats_name(s, parent, count, &names, name)) {
             flag(s, JSON_DUPLICATE);
         }
-        if (!scan_value(s, child, depth + 1)) {
+        if (!scan_child(s, parent, name, child, depth)) {
             return false;
-        }
-        if (child) {
-            json_append(parent, name, child);
         }
         skip_space(s);
         if (!take(s, ',')) {
@@ -352,8 +381,8 @@ static bool scan_value(scanner *s, cJSON *node, size_t depth) {
     return read;
 }
 
-static json_document scan(arena *memory, slice text, bool relaxed) {
-    scanner s = {.memory = memory, .text = text, .relaxed = relaxed};
+static json_document scan(arena *memory, slice text, bool relaxed, size_t most_values) {
+    scanner s = {.memory = memory, .text = text, .most_values = most_values, .relaxed = relaxed};
     if (slice_without_bom(text).len != text.len) {
         flag(&s, JSON_BOM);
         s.at = 3;
@@ -370,7 +399,7 @@ static json_document scan(arena *memory, slice text, bool relaxed) {
 }
 
 json_document json_parse(arena *memory, slice text) {
-    return scan(memory, text, false);
+    return scan(memory, text, false, JSON_MAX_VALUES);
 }
 
 bool json_flawed(const json_document *document, json_flaw flaw) {
@@ -378,23 +407,23 @@ bool json_flawed(const json_document *document, json_flaw flaw) {
 }
 
 bool json_well_formed(const json_document *document) {
-    return !(document->flaws & ~(1U << JSON_DUPLICATE | 1U << JSON_PRUNED));
+    return !(document->flaws & ~(1U << JSON_DUPLICATE | 1U << JSON_PRUNED | 1U << JSON_SAMPLED));
 }
 
 cJSON *json_read(arena *memory, slice text) {
     json_document document = json_parse(memory, text);
-    return json_well_formed(&document) && !json_flawed(&document, JSON_PRUNED) ? document.value
-                                                                               : NULL;
+    return document.flaws & ~(1U << JSON_DUPLICATE) ? NULL : document.value;
 }
 
 cJSON *json_read_file(arena *memory, slice text, bool relaxed, const char **error) {
-    json_document document = scan(memory, text, relaxed);
+    json_document document = scan(memory, text, relaxed, VALUES_OF_A_FILE);
     const char *const causes[JSON_FLAW_COUNT] = {
         [JSON_SYNTAX] = document.cause,
         [JSON_TRAILING] = "text follows the JSON value",
         [JSON_BAD_UTF8] = "not UTF-8; save the file as UTF-8",
         [JSON_DUPLICATE] = "a name occurs twice in one object",
-        [JSON_PRUNED] = "past the limit of 512 levels or 750,000 values",
+        [JSON_PRUNED] = "past the limit of 512 levels or 5 million values",
+        [JSON_SAMPLED] = "past the limit of 5 million values",
     };
     for (json_flaw flaw = 0; flaw < JSON_FLAW_COUNT; flaw++) {
         if (json_flawed(&document, flaw) && causes[flaw]) {

@@ -121,6 +121,10 @@ size_t json_offset(const cJSON *value) {
     return value ? (size_t)value->valueint : 0;
 }
 
+bool json_is_partial(const cJSON *value) {
+    return value && value->type & (cJSON_Array | cJSON_Object) && value->valuedouble != 0;
+}
+
 // Pairs members by name, and those that share a name in their order.
 static bool members_equal(const cJSON *a, const cJSON *b) {
     const cJSON *x = a->child;

@@ -147,6 +147,10 @@ void check_text_copy(hearing *on, const char *rule, const cJSON *value) {
         cJSON_IsTrue(json_get(value, "isError"))) {
         return;
     }
+    if (json_is_partial(structured)) {
+        hearing_report(on, rule, GRADE_UNDECIDED, structured, "has too many values to compare");
+        return;
+    }
     bool copied = false;
     JSON_EACH (block, json_get(value, "content")) {
         if (!copied && text_is(json_get_text(block, "type"), "text")) {

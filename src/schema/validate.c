@@ -237,12 +237,21 @@ static bool visit_unevaluated(visit *v) {
     return true;
 }
 
+// A partial value can be shown to break the schema by what it has, but never to fit.
+static bool visit_assertions(visit *v, unsigned type) {
+    if (json_is_partial(v->value)) {
+        return visit_merge(v,
+                           (verdict){.fit = UNKNOWN, .cause = BY_PARTIAL_VALUE, .at = v->value}) &&
+               visit_children(v);
+    }
+    return visit_options(v) && (type & TYPE_NUMBER    ? visit_number(v)
+                                : type == TYPE_STRING ? visit_string(v)
+                                : type == TYPE_OBJECT ? visit_object(v)
+                                                      : type != TYPE_ARRAY || visit_array(v));
+}
+
 static bool visit_keywords(visit *v, unsigned type) {
-    return visit_assert(v, v->schema->types & type, KW_TYPE) && visit_options(v) &&
-           (type & TYPE_NUMBER    ? visit_number(v)
-            : type == TYPE_STRING ? visit_string(v)
-            : type == TYPE_OBJECT ? visit_object(v)
-                                  : type != TYPE_ARRAY || visit_array(v)) &&
+    return visit_assert(v, v->schema->types & type, KW_TYPE) && visit_assertions(v, type) &&
            visit_reference(v, KW_REF) && visit_reference(v, KW_DYNAMIC_REF) && visit_all_of(v) &&
            visit_branches(v, KW_ANY_OF) && visit_branches(v, KW_ONE_OF) && visit_not(v) &&
            visit_condition(v) && visit_unevaluated(v);

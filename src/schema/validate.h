@@ -15,6 +15,7 @@ typedef struct {
         BY_FALSE_SCHEMA,
         BY_BUDGET,
         BY_DEPTH,
+        BY_PARTIAL_VALUE,
         BY_DIALECT,
         BY_MALFORMED_KEYWORD,
         BY_PATTERN,
@@ -54,6 +55,8 @@ fit visit_search(visit *v, const char *pattern, const char *text);
 
 bool visit_object(visit *v);
 bool visit_array(visit *v);
+// Only the keywords that apply to each member or item by itself.
+bool visit_children(visit *v);
 
 schema_outcome fits_meta_schema(arena *memory, const cJSON *value, schema_dialect dialect);
 const char *verdict_message(arena *memory, document *doc, const verdict *result);

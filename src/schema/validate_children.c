@@ -84,12 +84,7 @@ static bool visit_member(visit *v, const cJSON *member, size_t index) {
     return !additional || visit_merge(v, visit_child(v, additional, member));
 }
 
-bool visit_object(visit *v) {
-    size_t count = json_count(v->value);
-    if (!visit_spend(v, count) || !visit_bounds(v, count, KW_MIN_PROPERTIES, KW_MAX_PROPERTIES) ||
-        !visit_presence(v)) {
-        return false;
-    }
+static bool visit_members(visit *v) {
     size_t index = 0;
     JSON_EACH (member, v->value) {
         if (!visit_name(v, member) || !visit_member(v, member, index++)) {
@@ -97,6 +92,12 @@ bool visit_object(visit *v) {
         }
     }
     return true;
+}
+
+bool visit_object(visit *v) {
+    size_t count = json_count(v->value);
+    return visit_spend(v, count) && visit_bounds(v, count, KW_MIN_PROPERTIES, KW_MAX_PROPERTIES) &&
+           visit_presence(v) && visit_members(v);
 }
 
 static bool visit_items(visit *v) {
@@ -156,4 +157,9 @@ bool visit_array(visit *v) {
     size_t count = json_count(v->value);
     return visit_spend(v, count) && visit_bounds(v, count, KW_MIN_ITEMS, KW_MAX_ITEMS) &&
            visit_items(v) && visit_contains(v) && visit_unique(v);
+}
+
+bool visit_children(visit *v) {
+    return visit_spend(v, json_count(v->value)) &&
+           (cJSON_IsObject(v->value) ? visit_members(v) : visit_items(v));
 }

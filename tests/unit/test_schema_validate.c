@@ -228,10 +228,39 @@ START_TEST(large_values_fit_the_budget) {
 }
 END_TEST
 
+START_TEST(a_sampled_value_breaks_only_by_what_is_kept) {
+    enum { ROWS = JSON_MAX_VALUES / 3 + 10 };
+    static const struct {
+        const char *rows;
+        unsigned answer;
+    } schemas[] = {
+        {"{'items':{'required':['a','b']},'minItems':250005,'contains':{'required':['c']}}", OPEN},
+        {"{'not':{'maxItems':250005}}", OPEN},
+        {"{'items':{'properties':{'b':{'type':'string'}}}}", NO},
+        {"{'type':'object'}", NO},
+    };
+    json_document message = json_parse(
+        scratch,
+        slice_of(arena_format(scratch,
+                              "{\"result\":{\"structuredContent\":{\"rows\":[%s],\"total\":1},"
+                              "\"content\":[{\"type\":\"text\"}]},\"id\":7}",
+                              numbered("{\"a\":#,\"b\":null}", ROWS))));
+    ck_assert_uint_eq(message.flaws, 1U << JSON_SAMPLED);
+    ck_assert_pstr_eq(json_text(json_at(message.value, "/result/content/0/type")), "text");
+    for (size_t i = 0; i < COUNT(schemas); i++) {
+        cJSON *schema = json_build(scratch, "{'required':['total'],'properties':{'rows':%j}}",
+                                   parsed(schemas[i].rows));
+        expect(validated(schema, json_at(message.value, "/result/structuredContent")),
+               schemas[i].answer, NULL, schemas[i].rows);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, schemas_are_judged_as_the_meta_schema_would, 0, COUNT(validity));
     tcase_add_loop_test(tests, values_are_judged_exactly, 0, COUNT(values));
     tcase_add_loop_test(tests, patterns_mean_what_they_do_in_ecma_262, 0, COUNT(patterns));
     tcase_add_loop_test(tests, what_is_over_budget_is_undecided_in_any_position, 0, 4);
     tcase_add_test(tests, large_values_fit_the_budget);
+    tcase_add_test(tests, a_sampled_value_breaks_only_by_what_is_kept);
 }
