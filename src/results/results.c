@@ -81,7 +81,8 @@ wire_line wire_excerpt(arena *memory, const secrets *known, wire_line line) {
     arena *work = arena_new();
     slice clean = secrets_redact_range(known, work, window, &start, &end);
     size_t low = before ? clamp(EDGE_GUARD, 0, start) : 0;
-    size_t high = after ? clamp(back(clean.len, EDGE_GUARD), start, clean.len) : clean.len;
+    bool cut = after || (line.cut_after && line.bytes.len > EXCERPT_BYTES);
+    size_t high = cut ? clamp(back(clean.len, EDGE_GUARD), start, clean.len) : clean.len;
     size_t to = clamp(back(start, EXCERPT_LEAD) + EXCERPT_BYTES, low, high);
     size_t from = character_start(clean, clamp(back(to, EXCERPT_BYTES), low, to));
     to = clamp(character_start(clean, to), from, to);

@@ -83,7 +83,8 @@ bool verdict_reaches(verdict which, verdict fail_on);
 // Sets and returns the report's status, and `incomplete` when no rule was judged. `fail_on` is
 // VERDICT_FAIL, VERDICT_WARN or VERDICT_UNTESTED.
 exit_status report_conclude(run_report *report, verdict fail_on);
-// A copy of `line` that is redacted and then cut to the part around its mark.
+// A copy of `line` that is redacted and then cut to the part around its mark. If `line` is a
+// cut copy itself, its `cut_after` must say so.
 wire_line wire_excerpt(arena *memory, const secrets *known, wire_line line);
 
 #endif

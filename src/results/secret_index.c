@@ -47,6 +47,11 @@ static void add_run(secret_index *index, arena *memory, run added) {
     }
 }
 
+// The key of fewer than eight bytes that count only before "...".
+static uint64_t cut_key(uint64_t window, size_t len) {
+    return (window & ((UINT64_C(1) << 8 * len) - 1)) | UINT64_C(0xFF) << 56U;
+}
+
 static void add_spelling(secret_index *index, arena *memory, const secret *owner, slice text) {
     uint64_t key = 0;
     size_t lower = 0;
@@ -57,6 +62,10 @@ static void add_spelling(secret_index *index, arena *memory, const secret *owner
         digits += isdigit((unsigned char)text.data[i]) != 0;
         if (i + 1 >= SECRET_RUN) {
             add_run(index, memory, (run){.key = key, .owner = owner});
+        } else if (i + 1 < text.len &&
+                   (i + 1 >= SHORTEST_STUMP || !isalnum((unsigned char)text.data[i + 1]))) {
+            // All that arena_excerpt can leave, and most of what a server's own cut does.
+            add_run(index, memory, (run){.key = cut_key(key, i + 1), .owner = owner});
         }
     }
     if (text.len >= SECRET_SHORTEST && text.len < SECRET_RUN) {
@@ -209,12 +218,28 @@ void secret_index_excuse(secret_index *index, slice text) {
     }
 }
 
+static const run *run_before_ellipsis(const secret_search *search, const secret_reading *reading,
+                                      size_t *len) {
+    const run *found = NULL;
+    if (slice_starts(slice_from(search->bytes, reading->at), "...")) {
+        for (size_t n = SECRET_RUN - 1; !found && n; n--) {
+            found =
+                reading->count >= n ? find_run(search->index, cut_key(reading->window, n)) : NULL;
+            *len = n;
+        }
+    }
+    return found;
+}
+
 // The run that ends at the byte just read, and its length.
 static const run *run_here(const secret_search *search, const secret_reading *reading,
                            size_t *len) {
     const secret_index *index = search->index;
     const run *found = reading->count >= SECRET_RUN ? find_run(index, reading->window) : NULL;
     *len = SECRET_RUN;
+    if (!found && reading->at < search->bytes.len && search->bytes.data[reading->at] == '.') {
+        found = run_before_ellipsis(search, reading, len);
+    }
     for (size_t n = SECRET_RUN - 1; !found && index->short_lengths && n >= SECRET_SHORTEST; n--) {
         if (index->short_lengths >> n & 1U && reading->count >= n) {
             found = find_run(index, reading->window & ((UINT64_C(1) << 8 * n) - 1));

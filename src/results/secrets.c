@@ -15,12 +15,16 @@ struct secrets {
     arena *memory;
     table by_value;
     table uses_of_name; // of each derived name
-    secret_index index;
+    secret_index *index;
+    bool *excused; // whether ordinary text has been excused since the last secret came
+    LIST(const char *) variables;
 };
 
 secrets *secrets_new(arena *memory) {
     secrets *known = ARENA_NEW(memory, secrets);
     known->memory = memory;
+    known->index = ARENA_NEW(memory, secret_index);
+    known->excused = ARENA_NEW(memory, bool);
     return known;
 }
 
@@ -37,13 +41,16 @@ static char *variable_name(arena *memory, const char *prefix, slice label) {
 
 // A password such as "my-resources-1" must not blank the word "resources" in every message. The
 // rules' own text serves as the protocol's vocabulary.
-static void excuse_ordinary_text(secrets *known, const char *variable) {
+static void excuse_ordinary_text(const secrets *known) {
     for (const embedded_file *file = embedded_rules; file->name; file++) {
-        secret_index_excuse(&known->index, file->bytes);
+        secret_index_excuse(known->index, file->bytes);
     }
-    secret_index_excuse(&known->index, slice_of("http://localhost: http://127.0.0.1: https://"
-                                                "example.com example.invalid mcpassay        "));
-    secret_index_excuse(&known->index, slice_of(variable));
+    secret_index_excuse(known->index, slice_of("http://localhost: http://127.0.0.1: https://"
+                                               "example.com example.invalid mcpassay        "));
+    for (size_t i = 0; i < known->variables.count; i++) {
+        secret_index_excuse(known->index, slice_of(known->variables.items[i]));
+    }
+    *known->excused = true;
 }
 
 static void add(secrets *known, const char *variable, bool derived, slice value) {
@@ -54,8 +61,9 @@ static void add(secrets *known, const char *variable, bool derived, slice value)
         entry = ARENA_NEW(known->memory, secret);
         *entry = (secret){variable, derived, value.len};
         table_put(&known->by_value, known->memory, arena_copy(known->memory, value), entry);
-        secret_index_add(&known->index, known->memory, entry, value);
-        excuse_ordinary_text(known, variable);
+        secret_index_add(known->index, known->memory, entry, value);
+        LIST_ADD(known->memory, known->variables, variable);
+        *known->excused = false;
     }
 }
 
@@ -89,7 +97,10 @@ void secrets_add_labelled(secrets *known, slice label, slice value) {
 
 static secret_search search_in(const secrets *known, slice bytes) {
     static const secret_index none = {0};
-    return secret_search_start(known ? &known->index : &none, bytes);
+    if (known && known->variables.count && !*known->excused) {
+        excuse_ordinary_text(known);
+    }
+    return secret_search_start(known ? known->index : &none, bytes);
 }
 
 // Secrets can share runs, so a whole value decides the name.

@@ -149,7 +149,8 @@ node *document_resolve(document *doc, resource *scope, const char *reference, de
     }
     if (!found && why) {
         why->dangles = scope != NULL;
-        why->message = arena_format(doc->memory, "the reference \"%.200s\" %s", reference,
+        why->message = arena_format(doc->memory, "the reference \"%s\" %s",
+                                    arena_excerpt(doc->memory, reference, LONGEST_QUOTE),
                                     scope ? "leads to no schema in this document"
                                           : "leads to another document, which is not fetched");
     }

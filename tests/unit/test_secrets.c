@@ -40,6 +40,37 @@ START_TEST(every_run_of_eight_goes) {
 }
 END_TEST
 
+static const char *const cut_secrets[][2] = {
+    {token, token},
+    {token, "q7Zr\\/Lk2\\u002BXw9Tn4B=vH6"},
+    {token, "q7Zr%2FLk2+Xw9Tn4B%3DvH6"},
+    {"swordfish", "swordfish"},
+    {"a-b c.d-efgh", "a-b c.d-efgh"},
+    {"sk-live-abcdefgh", "sk-live-abcdefgh"},
+    {"ab\xC3\xA4"
+     "cd-ef",
+     "ab\xC3\xA4"
+     "cd-ef"},
+};
+
+START_TEST(an_excerpt_leaves_no_byte_of_a_secret) {
+    const secrets *known = knowing(cut_secrets[_i][0]);
+    const char *text = arena_format(scratch, "no: %s and so on", cut_secrets[_i][1]);
+    for (size_t most = strlen("no: "); most <= strlen("no: ") + strlen(cut_secrets[_i][1]);
+         most++) {
+        const char *clean = redacted(known, arena_excerpt(scratch, text, most));
+        ck_assert_msg(text_is(clean, "no:...") || text_is(clean, "no: ${T}..."), "%s", clean);
+    }
+}
+END_TEST
+
+START_TEST(a_log_line_that_ends_in_a_secret_shows_none_of_it) {
+    const char *text = arena_format(scratch, "%1000s sword", "offence");
+    wire_line line = {.bytes = slice_of(text), .mark = 800, .mark_len = 1, .cut_after = 4};
+    ck_assert(!slice_contains(wire_excerpt(scratch, knowing("swordfish"), line).bytes, "sw"));
+}
+END_TEST
+
 static const char *const spellings[][2] = {
     {token, "q7Zr\\/Lk2\\u002BXw9Tn4B\\u003dvH6\\\"mC1\\\\yD8"},
     {token, "q7Zr\\\\\\/Lk2\\\\u002BXw9Tn4B=vH6\\\\\\\"mC1\\\\\\\\yD8"},
@@ -289,6 +320,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, clean_bytes_are_not_copied);
     tcase_add_test(tests, every_run_of_eight_goes);
+    tcase_add_loop_test(tests, an_excerpt_leaves_no_byte_of_a_secret, 0, COUNT(cut_secrets));
+    tcase_add_test(tests, a_log_line_that_ends_in_a_secret_shows_none_of_it);
     tcase_add_loop_test(tests, escaped_spellings_go, 0, COUNT(spellings));
     tcase_add_test(tests, a_stray_escape_before_a_secret_hides_nothing);
     tcase_add_loop_test(tests, base64_goes_at_any_alignment, 0, 3);
