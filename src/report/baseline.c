@@ -72,7 +72,7 @@ static const char *parse(baseline *known, arena *memory, slice text) {
         size_t start = text.len - rest.len;
         slice line = slice_trim(slice_next(&rest, '\n'));
         if (!line.len && !known->entries.count) {
-            known->head = slice_trim(slice_part(text, 0, start));
+            known->head = slice_part(text, 0, start);
             comments = start;
         } else if (line.len && line.data[0] != '#') {
             entry parsed;
@@ -85,6 +85,7 @@ static const char *parse(baseline *known, arena *memory, slice text) {
             LIST_ADD(memory, known->entries, parsed);
         }
     }
+    known->head = slice_trim(known->head);
     slice last = slice_trim(slice_from(text, comments));
     *(known->entries.count || known->head.len ? &known->foot : &known->head) = last;
     return NULL;

@@ -1,5 +1,7 @@
 #include "report/writers.h"
 
+#include <stdio.h>
+
 typedef struct {
     matrix *grid;
     size_t width;
@@ -64,12 +66,18 @@ matrix *matrix_new(arena *memory, const labelled_report *reports, size_t count) 
 
 enum { ID_WIDTH = 44 };
 
+// Room for a column's number, and a blank before it.
+static int column_width(const matrix *grid) {
+    return grid->columns.count < 100 ? 3 : 1 + snprintf(NULL, 0, "%zu", grid->columns.count);
+}
+
 static void write_terminal_row(buffer *out, const matrix *grid, const matrix_row *row,
                                bool colour) {
     buffer_format(out, "  %-*s", ID_WIDTH, visible_text(grid->memory, row->sample->id));
+    const char *gutter = arena_format(grid->memory, "%*s", column_width(grid) - 1, "");
     for (size_t i = 0; i < grid->columns.count; i++) {
         verdict which = matrix_cell_verdict(row->cells[i]);
-        buffer_text(out, "  ");
+        buffer_text(out, gutter);
         buffer_text(out, coloured(grid->memory, colour, which, verdict_sign(which)));
     }
     buffer_byte(out, '\n');
@@ -86,7 +94,7 @@ void write_matrix_terminal(buffer *out, const matrix *grid, terminal_style style
     buffer_format(out, "\n%-*s", ID_WIDTH + 2,
                   style.verbose ? "Rules" : "Rules with a problem (--verbose: all)");
     for (size_t i = 0; i < grid->columns.count; i++) {
-        buffer_format(out, "%3zu", i + 1);
+        buffer_format(out, "%*zu", column_width(grid), i + 1);
     }
     buffer_byte(out, '\n');
     for (size_t i = 0; i < grid->areas.count; i++) {

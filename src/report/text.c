@@ -146,7 +146,8 @@ const char *section_url(arena *memory, const char *section) {
     buffer_text(&out, "https://modelcontextprotocol.io/specification/");
     for (; *section; section++) {
         unsigned char c = (unsigned char)*section;
-        buffer_format(&out, isalnum(c) || strchr("-._/#%", c) ? "%c" : "%%%02X", c);
+        isalnum(c) || strchr("-._/#%", c) ? buffer_byte(&out, *section)
+                                          : buffer_format(&out, "%%%02X", c);
     }
     return buffer_finish(&out, memory).data;
 }

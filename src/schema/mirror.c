@@ -4,11 +4,15 @@
 #include "codec/header_value.h"
 #include "schema/keywords.h"
 
+// Each annotation repeats the names above it, so pointers can far outgrow their schema.
+enum { MOST_POINTER_BYTES = 4 << 20 };
+
 typedef struct {
     arena *memory;
     mirrors found;
     table names; // in lower case
     buffer path; // the pointer to the argument that the current schema describes
+    size_t pointer_bytes;
 } search;
 
 static unsigned type_offences(const cJSON *property) {
@@ -36,8 +40,9 @@ static void add(search *s, const cJSON *property, const cJSON *annotation, bool 
     }
     // What is not reachable is no parameter, so its type is not a second offence.
     if (reachable && s->path.len) {
-        found.argument = arena_text(s->memory, buffer_slice(&s->path));
-        found.offences |= type_offences(property);
+        bool placed = (s->pointer_bytes += s->path.len) <= MOST_POINTER_BYTES;
+        found.argument = placed ? arena_text(s->memory, buffer_slice(&s->path)) : "";
+        found.offences |= type_offences(property) | (placed ? 0 : MIRROR_UNPLACED);
     } else {
         found.offences |= MIRROR_UNREACHABLE;
     }

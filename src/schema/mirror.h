@@ -9,7 +9,8 @@ typedef enum {
     MIRROR_DUPLICATE = 2,
     MIRROR_NOT_PRIMITIVE = 4,
     MIRROR_UNREACHABLE = 8,
-    MIRROR_UNTYPED = 16, // the property has no `type`, which the specification does not settle
+    MIRROR_UNTYPED = 16,  // the property has no `type`, which the specification does not settle
+    MIRROR_UNPLACED = 32, // no offence, but the schema's pointers are past 4 MB: `argument` is ""
 } mirror_offence;
 
 typedef struct {

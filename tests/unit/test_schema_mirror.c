@@ -44,6 +44,23 @@ START_TEST(annotations_are_found_where_schemas_stand) {
 }
 END_TEST
 
+START_TEST(pointers_do_not_outgrow_a_limit) {
+    enum { NAME_BYTES = 1 << 20, ANNOTATIONS = 5 };
+    cJSON *schema = json_build(scratch, "{'properties':{%s:{'properties':{}}}}",
+                               memset(arena_alloc(scratch, NAME_BYTES + 1), 'n', NAME_BYTES));
+    for (size_t i = 0; i < ANNOTATIONS; i++) {
+        const char *name = arena_format(scratch, "p%zu", i);
+        json_append(schema->child->child->child, name,
+                    json_build(scratch, "{'type':'number','x-mcp-header':%s}", name));
+    }
+    mirrors found = mirrors_find(scratch, schema);
+    ck_assert_uint_eq(found.count, ANNOTATIONS);
+    ck_assert_uint_eq(found.items[0].offences, MIRROR_NOT_PRIMITIVE);
+    ck_assert_uint_eq(found.items[ANNOTATIONS - 1].offences,
+                      MIRROR_NOT_PRIMITIVE | MIRROR_UNPLACED);
+}
+END_TEST
+
 // The search relies on the table's order.
 START_TEST(every_keyword_is_found_by_its_name) {
 #define KEYWORD_NAME(id, name, ...) name,
@@ -61,5 +78,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, annotations_are_found_where_schemas_stand, 0, COUNT(cases));
+    tcase_add_test(tests, pointers_do_not_outgrow_a_limit);
     tcase_add_test(tests, every_keyword_is_found_by_its_name);
 }
