@@ -29,6 +29,11 @@ const char *file_read(arena *memory, const char *path, slice *text) {
         buffer_free(&bytes);
         return "larger than the limit of 256 MB";
     }
+    if (!slice_contains(buffer_slice(&bytes), "\n")) {
+        for (size_t i = 0; i < bytes.len; i++) {
+            bytes.data[i] = (char)(bytes.data[i] == '\r' ? '\n' : bytes.data[i]);
+        }
+    }
     *text = slice_without_bom(buffer_finish(&bytes, memory));
     if (slice_starts(*text, "\xFF\xFE") || slice_starts(*text, "\xFE\xFF") ||
         (text->len >= 2 && (!text->data[0] || !text->data[1]))) {

@@ -2,26 +2,47 @@
 #include "cli/commands.h"
 #include "cli/report_options.h"
 #include "cli/usage.h"
+#include "codec/sse.h"
 #include "suite/lint.h"
 
 static const char help[] =
     "Usage: mcpassay lint [options] FILE\n"
     "\n"
-    "Check tool definitions offline. FILE (- is standard input) holds a tools/list response or\n"
-    "result, an array of tools, or one tool. Exit 0: nothing failed; 1: a MUST is broken;\n"
-    "2: wrong usage or a bad file.\n"
+    "Check tool definitions offline. FILE (- is standard input) holds a tools/list response\n"
+    "(also as an event stream) or result, an array of tools, or one tool. Exit 0: nothing\n"
+    "failed; 1: a MUST is broken; 2: wrong usage or a bad file.\n"
     "\n" REPORT_OPTIONS_HELP "\n"
     "Options:\n"
     "  --revision REVISION     judge by this revision (default 2026-07-28)\n"
     "  --fail-on LEVEL         fail (the default), warn or untested\n"
     "  -h, --help              show this help\n";
 
+static void keep_data(void *context, const sse_event *event) {
+    if (event->data.len) {
+        buffer_clear(context);
+        buffer_add(context, event->data);
+    }
+}
+
+// What curl saves from most servers is an event stream, whose last message is the response. No
+// line of a JSON text is an event's data.
+static slice without_framing(arena *memory, slice text) {
+    buffer last = {0};
+    sse_parser events = {0};
+    if (!slice_starts(text, "{") && !slice_starts(text, "[")) {
+        sse_feed(&events, text, keep_data, &last);
+        sse_flush(&events, keep_data, &last);
+        sse_free(&events);
+    }
+    return last.len ? buffer_finish(&last, memory) : text;
+}
+
 static int lint_file(arena *memory, const char *path, revision in, verdict fail_on,
                      const report_outputs *outputs) {
     slice text = {0};
     run_report report = {.target = path, .transport = "file", .revisions_tested = REVISION_BIT(in)};
     const char *error = file_read(memory, path, &text);
-    error = error ? error : lint_tools(memory, text, in, &report);
+    error = error ? error : lint_tools(memory, without_framing(memory, text), in, &report);
     if (error) {
         return usage_error(NULL, "%s: %s", path, error);
     }

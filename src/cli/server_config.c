@@ -56,7 +56,8 @@ static const cJSON *container(reader *in, const cJSON *entry, const char *names,
 
 static char *expand(reader *in, const cJSON *value) {
     const char *text = cJSON_IsBool(value) ? json_print(in->memory, value) : value->valuestring;
-    const char *error = "expected a string";
+    const char *error =
+        text ? NULL : arena_format(in->memory, "expected a string, not %s", json_kind(value));
     char *expanded = text ? variables_expand(&in->scope, text, &error) : NULL;
     if (!expanded) {
         complain(in, value, "%s", error);

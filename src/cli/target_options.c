@@ -52,9 +52,8 @@ static const char *add_header_file(target_options *options, const char *path) {
     if (error) {
         return arena_format(options->memory, "%s: %s", path, error);
     }
-    char ending = slice_contains(text, "\n") ? '\n' : '\r';
     for (size_t number = 1; text.len; number++) {
-        slice line = slice_trim(slice_next(&text, ending));
+        slice line = slice_trim(slice_next(&text, '\n'));
         if (line.len && line.data[0] != '#' && (error = target_add_header(options, line))) {
             return arena_format(options->memory, "%s: line %zu: %s", path, number, error);
         }

@@ -41,13 +41,15 @@ typedef struct {
 } json_document;
 
 json_document json_parse(arena *memory, slice text);
+// With another limit, and if `relaxed` with comments and trailing commas.
+json_document json_parse_within(arena *memory, slice text, bool relaxed, size_t most_values);
 bool json_flawed(const json_document *document, json_flaw flaw);
 // Whether the text is one JSON text in UTF-8. Repeated names are grammatical.
 bool json_well_formed(const json_document *document);
 // The value of a well-formed text that is kept whole; otherwise NULL.
 cJSON *json_read(arena *memory, slice text);
-// A user's file, where comments and trailing commas are accepted if `relaxed`. Returns NULL and
-// sets `error` to "line N: cause" on any other flaw. It may hold 5 million values.
+// A user's file, of up to 5 million values. Returns NULL and sets `error` to "line N: cause" on
+// any flaw.
 cJSON *json_read_file(arena *memory, slice text, bool relaxed, const char **error);
 
 // Compact text; numbers as they were spelled.

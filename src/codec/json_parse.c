@@ -1,5 +1,4 @@
 // The RFC 8259 scanner.
-#include "base/file.h"
 #include "base/table.h"
 #include "codec/json.h"
 #include "codec/utf8.h"
@@ -15,7 +14,6 @@ enum {
     NEVER_PRUNED_DEPTH = 2,
     NEVER_PRUNED_VALUES = 1000,
     VALUES_AFTER_SAMPLE = 50000,
-    VALUES_OF_A_FILE = 5000000,
 };
 
 typedef struct {
@@ -381,7 +379,7 @@ static bool scan_value(scanner *s, cJSON *node, size_t depth) {
     return read;
 }
 
-static json_document scan(arena *memory, slice text, bool relaxed, size_t most_values) {
+json_document json_parse_within(arena *memory, slice text, bool relaxed, size_t most_values) {
     scanner s = {.memory = memory, .text = text, .most_values = most_values, .relaxed = relaxed};
     if (slice_without_bom(text).len != text.len) {
         flag(&s, JSON_BOM);
@@ -399,7 +397,7 @@ static json_document scan(arena *memory, slice text, bool relaxed, size_t most_v
 }
 
 json_document json_parse(arena *memory, slice text) {
-    return scan(memory, text, false, JSON_MAX_VALUES);
+    return json_parse_within(memory, text, false, JSON_MAX_VALUES);
 }
 
 bool json_flawed(const json_document *document, json_flaw flaw) {
@@ -413,24 +411,4 @@ bool json_well_formed(const json_document *document) {
 cJSON *json_read(arena *memory, slice text) {
     json_document document = json_parse(memory, text);
     return document.flaws & ~(1U << JSON_DUPLICATE) ? NULL : document.value;
-}
-
-cJSON *json_read_file(arena *memory, slice text, bool relaxed, const char **error) {
-    json_document document = scan(memory, text, relaxed, VALUES_OF_A_FILE);
-    const char *const causes[JSON_FLAW_COUNT] = {
-        [JSON_SYNTAX] = document.cause,
-        [JSON_TRAILING] = "text follows the JSON value",
-        [JSON_BAD_UTF8] = "not UTF-8; save the file as UTF-8",
-        [JSON_DUPLICATE] = "a name occurs twice in one object",
-        [JSON_PRUNED] = "past the limit of 512 levels or 5 million values",
-        [JSON_SAMPLED] = "past the limit of 5 million values",
-    };
-    for (json_flaw flaw = 0; flaw < JSON_FLAW_COUNT; flaw++) {
-        if (json_flawed(&document, flaw) && causes[flaw]) {
-            *error = arena_format(memory, "line %zu: %s",
-                                  file_line_at(text, document.flaw_at[flaw]), causes[flaw]);
-            return NULL;
-        }
-    }
-    return document.value;
 }

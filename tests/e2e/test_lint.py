@@ -63,6 +63,19 @@ def test_offence_is_named_with_line_and_pointer(schema, rule, pointer):
     assert report.result(rule)["message"].startswith("line ")
 
 
+def test_a_saved_event_stream_is_read():
+    response = json.dumps({"jsonrpc": "2.0", "id": 1, "result": {"tools": [GOOD]}})
+    text = f"id: 1\r\ndata:\r\n\r\nevent: message\r\ndata: {response}\r\n"
+    report = check("-", command="lint", input=text)
+    assert report.status == 0
+    assert "tools.x-mcp-header.token" in report.having("pass")
+
+
+def test_a_dangling_reference_warns_although_other_tools_pass():
+    dangling = {**tool(pet={"$ref": "#/components/schemas/Pet"}), "name": "pets"}
+    assert lint([GOOD, dangling]).having("fail", "warn") == {"jsonschema.valid"}
+
+
 def test_repeated_name_warns():
     assert lint([GOOD, GOOD]).having("warn") == {"tools.name.unique"}
 

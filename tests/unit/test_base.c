@@ -121,6 +121,9 @@ START_TEST(files_keep_their_mode_and_links_and_name_their_faults) {
     ck_assert_ptr_null(file_read(scratch, path, &text));
     ck_assert_str_eq(text.data, "x\r\ny");
     ck_assert_uint_eq(file_line_at(text, 3), 2);
+    ck_assert_ptr_null(file_write(link, slice_of("x\ry\r")));
+    ck_assert_ptr_null(file_read(scratch, path, &text));
+    ck_assert_str_eq(text.data, "x\ny\n");
     struct stat status;
     ck_assert(stat(path, &status) == 0 && (status.st_mode & 0777U) == 0600);
     ck_assert(unlink(link) == 0 && unlink(path) == 0 && rmdir(folder) == 0); // no draft is left

@@ -121,6 +121,8 @@ START_TEST(a_users_file_may_have_comments_and_errors_name_the_line) {
                      "{\"a\":[1]}");
     ck_assert_ptr_null(json_read_file(scratch, text, false, &error));
     ck_assert_str_eq(error, "line 2: a comment");
+    ck_assert_ptr_null(json_read_file(scratch, slice_of("[\n\xC2\xA0 1]"), true, &error));
+    ck_assert_str_eq(error, "line 2: expected a JSON value; found a no-break space");
 }
 END_TEST
 
