@@ -24,7 +24,7 @@ enum {
     OPTION_FAIL_ON,
     OPTION_TRACE,
 };
-enum { MOST_SECONDS = 1000000, LOG_INTERVAL = 5 };
+enum { LOG_INTERVAL = 5 };
 
 #define RUN_HELP                                                                                   \
     "  --revision REVISION     demand a revision, such as 2025-06-18; `all` tries each\n"          \
@@ -114,9 +114,9 @@ static const char *take_option(void *context, int code, const char *argument) {
     case OPTION_CASES:
         return cases_load(memory, call->rules, argument, &run->cases);
     case OPTION_MAX_TIME:
-        return option_number(memory, "--max-time", argument, MOST_SECONDS, &run->max_time);
+        return option_seconds(memory, "--max-time", argument, &run->max_time);
     case OPTION_SOAK:
-        return option_number(memory, "--soak", argument, MOST_SECONDS, &run->soak);
+        return option_seconds(memory, "--soak", argument, &run->soak);
     case OPTION_FAIL_ON:
         return fail_on_option(&call->fail_on, argument) ? NULL : "";
     case OPTION_ORIGIN:

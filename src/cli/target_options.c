@@ -30,6 +30,10 @@ const char *option_number(arena *memory, const char *name, const char *text, dou
                               most, text);
 }
 
+const char *option_seconds(arena *memory, const char *name, const char *text, double *value) {
+    return option_number(memory, name, text, MOST_SECONDS, value);
+}
+
 // The line is never repeated in a message: it holds a credential.
 const char *target_add_header(target_options *options, slice line) {
     header field = header_parse(options->memory, line);
@@ -140,9 +144,9 @@ const char *target_option(target_options *options, int code, const char *argumen
     case OPTION_CONFIG:
         return config_add(options->config, memory, argument);
     case OPTION_TIMEOUT:
-        return option_number(memory, "--timeout", argument, MOST_SECONDS, &to->timeout);
+        return option_seconds(memory, "--timeout", argument, &to->timeout);
     case OPTION_START_TIMEOUT:
-        return option_number(memory, "--start-timeout", argument, MOST_SECONDS, &to->start_timeout);
+        return option_seconds(memory, "--start-timeout", argument, &to->start_timeout);
     case OPTION_JOBS:
         return set_jobs(options, argument);
     case OPTION_ENV:

@@ -121,6 +121,7 @@ const char *target_option(target_options *options, int code, const char *argumen
 // A number above 0 and at most `most`. Returns NULL, or what is wrong.
 const char *option_number(arena *memory, const char *name, const char *text, double most,
                           double *value);
+const char *option_seconds(arena *memory, const char *name, const char *text, double *value);
 // Adds a header that the user gave, as `Name: value`.
 const char *target_add_header(target_options *options, slice line);
 

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,10 +26,7 @@ static const char *from_environment(const variable_scope *scope, const char *nam
 
 // An editor would prompt. A variable keeps the answer off the command line.
 static const char *from_input(const variable_scope *scope, const char *id, const char **error) {
-    char *name = arena_format(scope->memory, "MCP_INPUT_%s", id);
-    for (char *at = name; *at; at++) {
-        *at = (char)(isalnum((unsigned char)*at) ? toupper((unsigned char)*at) : '_');
-    }
+    const char *name = secrets_variable_name(scope->memory, "MCP_INPUT_", slice_of(id));
     const cJSON *declared = NULL;
     JSON_EACH (input, scope->inputs) {
         declared = text_is(json_get_text(input, "id"), id) ? input : declared;

@@ -28,8 +28,7 @@ secrets *secrets_new(arena *memory) {
     return known;
 }
 
-// A name that every shell takes for a variable.
-static char *variable_name(arena *memory, const char *prefix, slice label) {
+const char *secrets_variable_name(arena *memory, const char *prefix, slice label) {
     bool needs_prefix = !*prefix && (!label.len || isdigit((unsigned char)label.data[0]));
     char *name = arena_format(memory, "%s%.*s", needs_prefix ? "_" : prefix, SLICE_ARG(label));
     for (char *at = name; *at; at++) {
@@ -68,7 +67,8 @@ static void add(secrets *known, const char *variable, bool derived, slice value)
 }
 
 void secrets_add(secrets *known, const char *variable, slice value) {
-    add(known, variable_name(known->memory, "", slice_of(variable)), false, slice_trim(value));
+    add(known, secrets_variable_name(known->memory, "", slice_of(variable)), false,
+        slice_trim(value));
 }
 
 void secrets_add_labelled(secrets *known, slice label, slice value) {
@@ -80,12 +80,13 @@ void secrets_add_labelled(secrets *known, slice label, slice value) {
         slice held = slice_of(*entry);
         slice name = slice_next(&held, '=');
         if (slice_equal(held, value)) {
-            add(known, variable_name(known->memory, "", name), true, value);
+            add(known, secrets_variable_name(known->memory, "", name), true, value);
             return;
         }
     }
     bool prefixed = slice_is_nocase(slice_part(label, 0, 4), "mcp-");
-    const char *name = variable_name(known->memory, "MCP_", slice_from(label, prefixed ? 4 : 0));
+    const char *name =
+        secrets_variable_name(known->memory, "MCP_", slice_from(label, prefixed ? 4 : 0));
     size_t *uses = table_get(&known->uses_of_name, slice_of(name));
     if (!uses) {
         uses = ARENA_NEW(known->memory, size_t);

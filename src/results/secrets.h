@@ -12,6 +12,8 @@ void secrets_add(secrets *known, const char *variable, slice value);
 // For a value that came from no variable. It takes the name of an environment variable that holds
 // it, or else one made from `label`: MCP_X_API_KEY for "X-Api-Key".
 void secrets_add_labelled(secrets *known, slice label, slice value);
+// A name that every shell takes for a variable; in upper case if it has a prefix.
+const char *secrets_variable_name(arena *memory, const char *prefix, slice label);
 // These add the parts that are credentials, if any.
 void secrets_add_header(secrets *known, slice name, slice value);
 void secrets_add_url(secrets *known, const char *url);
