@@ -42,33 +42,35 @@ def elsewhere() -> Iterator[str]:
             raise AssertionError("another origin was contacted")
 
 
-BOTH, STDIO, HTTP = ("stdio", "http"), ("stdio",), ("http",)
+STDIO, HTTP, SSE = ("stdio",), ("http",), ("sse",)
+BOTH, WEB, ALL = STDIO + HTTP, HTTP + SSE, STDIO + HTTP + SSE
 SILENT = "no answer within|unanswered"
 TOO_LARGE = "larger than the limit of 64 MB"
 UNREADABLE = "not a message|not JSON|no readable answer"
 ENDLESS = [
-    ("silence", BOTH, SILENT),
+    ("silence", ALL, SILENT),
     ("silence+stubborn", BOTH, SILENT),
     ("never-reads", STDIO, SILENT),
     ("dies-mid-message", BOTH, "killed by signal|stopped serving|onnect"),
     ("closes-stdout", STDIO, "closed its stdout"),
     ("exits-leaving-grandchild", STDIO, "exited with status 7"),
-    ("endless-message", BOTH, TOO_LARGE),
-    ("endless-event", HTTP, TOO_LARGE),
-    ("endless-comments", HTTP, SILENT),
-    ("endless-head", HTTP, "head is larger than"),
+    ("endless-message", ALL, TOO_LARGE),
+    ("endless-event", WEB, TOO_LARGE),
+    ("endless-comments", WEB, SILENT),
+    ("endless-head", WEB, "head is larger than"),
     ("endless-continue", HTTP, "head is larger than"),
-    ("notification-flood", BOTH, SILENT + "|floods"),
-    ("request-flood", BOTH, SILENT + "|floods"),
+    ("notification-flood", ALL, SILENT + "|floods"),
+    ("request-flood", ALL, SILENT + "|floods"),
     ("text-flood", STDIO, UNREADABLE + "|floods"),
     ("stderr-flood", STDIO, SILENT),
-    ("trickle", BOTH, SILENT),
-    ("deep", BOTH, "512 levels"),
-    ("wide", BOTH, "750,000 values"),
+    ("trickle", ALL, SILENT),
+    ("deep", ALL, "512 levels"),
+    ("wide", ALL, "750,000 values"),
     ("junk", STDIO, UNREADABLE),
+    ("closes-stream", SSE, "event stream ended"),
     ("junk", HTTP, "not HTTP"),
     ("junk-body", HTTP, UNREADABLE),
-    ("reset", HTTP, "reset"),
+    ("reset", WEB, "reset"),
     ("gzip-bomb", HTTP, "compressed data"),
     ("redirect-loop", HTTP, "redirects to"),
     ("500", HTTP, "status 500"),
@@ -80,6 +82,20 @@ REFUSALS = [
     ("long-retry-after", "3600 s"),
     ("502", "status 502"),
 ]
+NO_ENDPOINT = "no endpoint event"
+# What the GET of HTTP+SSE gets.
+STREAMS = [
+    ("no-endpoint", NO_ENDPOINT),
+    ("endless-comments", NO_ENDPOINT),
+    ("notification-flood", NO_ENDPOINT + "|floods"),
+    ("empty-stream", "event stream ended"),
+    ("endless-event", TOO_LARGE),
+    ("foreign-endpoint", "another origin"),
+    ("foreign-endpoint-without-scheme", "another origin"),
+    ("foreign-endpoint-behind-login", "another origin"),
+    ("dead-endpoint", "status 404"),
+    ("401", "status 401"),
+]
 LEGACY = ("--era", "legacy")
 LATER = ("opened", "listed")
 HOSTILE = [
@@ -90,20 +106,30 @@ HOSTILE = [
         for stage in ("first", *LATER)
     ),
     *(
-        Case(name, stage, "http", (3,), cause)
+        Case(name, stage, transport, (3,), cause)
         for name, cause in REFUSALS
+        for transport in WEB
         for stage in ("first", *LATER)
     ),
-    *(Case("endless-pages", "lists", each, (3,), "pagination") for each in BOTH),
+    *(Case(name, "stream", "sse", (1, 3), cause) for name, cause in STREAMS),
+    # An endpoint that takes no POST breaks a rule.
+    *(
+        Case(status, stage, "sse", (1,), f"status {status}")
+        for status in ("404", "500")
+        for stage in ("first", *LATER)
+    ),
+    Case("junk-body", "first", "sse", (3,), UNREADABLE),
+    Case("second-endpoint", "calls", "sse", (0,)),
+    *(Case("endless-pages", "lists", each, (3,), "pagination") for each in ALL),
     *(Case("deep-result", "calls", each, (1, 3), "512 levels") for each in BOTH),
     # Slower than --timeout is legal, so it may stop the run but not fail it.
     Case("too-slow", "calls", "stdio", (0, 3), SILENT),
     Case("too-slow+single-threaded", "calls", "http", (0, 3), SILENT, LEGACY),
 ]
 LEGAL = [
-    *(Case("none+noisy", "first", each, (0,)) for each in BOTH),
+    *(Case("none+noisy", "first", each, (0,)) for each in ALL),
     *(Case("none+stubborn", "first", each, (0,)) for each in BOTH),
-    *(Case("large-result", "calls", each, (0,)) for each in BOTH),
+    *(Case("large-result", "calls", each, (0,)) for each in ALL),
     Case("large-result", "calls", "http", (0,), reference=("--stream",)),
     *(Case("large-list", "lists", each, (0,)) for each in BOTH),
     Case("none+locked", "first", "stdio", (0,)),

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from harness import MCPASSAY, SERVER, environment, mcpassay, read_reports
 
-from rig.hostile import HOSTILE, LEGAL, SILENT, UNREADABLE, Case, elsewhere
+from rig.hostile import HOSTILE, LEGAL, NO_ENDPOINT, UNREADABLE, Case, elsewhere
 from rig.programs import REPORT_FORMATS, report_options, survivors
 
 QUICK = [case for case in HOSTILE if case.stage != "listed" or case.statuses == (3,)]
@@ -18,9 +18,10 @@ BEHAVIOURS = sorted({case.behaviour for case in QUICK + LEGAL})
 
 def limits(case):
     """A time-out is short only where it has to run out, since a busy machine can stall for seconds."""
-    if case.behaviour.startswith(("too-slow", "endless-pages")):
+    if case.behaviour.startswith(("too-slow", "late-once", "endless-pages")):
         return ["--timeout", 2]  # the other requests must be in time
-    if SILENT in case.cause or (UNREADABLE in case.cause and case.transport != "http"):
+    garbled = UNREADABLE in case.cause and case.transport != "http"
+    if garbled or "no answer" in case.cause or NO_ENDPOINT in case.cause:
         never_starts = (case.stage, case.transport) == ("first", "stdio")
         return ["--timeout", 0.5, "--start-timeout", 4 if never_starts else 60]
     return ["--timeout", 30]
