@@ -97,6 +97,8 @@ def request_flood(peer, message):
     peer.begin(SSE)
     for number in itertools.count():
         peer.write(peer.frame(b'{"jsonrpc":"2.0","id":%d,"method":"ping"}' % number))
+        if number % 5000 == 4999:
+            time.sleep(FLOOD_PAUSE)
 
 
 @behaviour

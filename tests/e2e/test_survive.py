@@ -18,7 +18,7 @@ BEHAVIOURS = sorted({case.behaviour for case in QUICK + LEGAL})
 
 def limits(case):
     """A time-out is short only where it has to run out, since a busy machine can stall for seconds."""
-    if case.behaviour.startswith(("too-slow", "late-once", "endless-pages")):
+    if case.behaviour.startswith(("too-slow", "late-once", "endless-pages", "429")):
         return ["--timeout", 2]  # the other requests must be in time
     garbled = UNREADABLE in case.cause and case.transport != "http"
     if garbled or "no answer" in case.cause or NO_ENDPOINT in case.cause:
