@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/format.h"
+
 #include <ctype.h>
 #include <stdalign.h>
 #include <stdio.h>
@@ -111,33 +113,15 @@ char *arena_lower(arena *memory, slice bytes) {
     return text;
 }
 
-// An escape may stand for a letter, so it counts as one.
-static bool may_cut_before(const char *at) {
-    unsigned char c = (unsigned char)*at;
-    return !isalnum(c) && c != '%' && c != '\\' && at[-1] != '\\' && (c & 0xC0U) != 0x80;
-}
-
-const char *arena_excerpt(arena *memory, const char *text, size_t most) {
-    if (!text || strnlen(text, most + 1) <= most) {
-        return text ? text : "";
-    }
-    while (most && !may_cut_before(text + most)) {
-        most--;
-    }
-    return arena_format(memory, "%.*s...", (int)most, text);
-}
-
 slice arena_copy(arena *memory, slice bytes) {
     return (slice){arena_text(memory, bytes), bytes.len};
 }
 
 char *arena_vformat(arena *memory, const char *format, va_list args) {
-    char *text = NULL;
-    int len = vasprintf(&text, format, args);
-    char *copy = arena_text(memory, (slice){text, len > 0 ? (size_t)len : 0});
-    if (len >= 0) {
-        free(text);
-    }
+    formatted text;
+    format_write(&text, format, args);
+    char *copy = arena_text(memory, (slice){text.data, text.len});
+    format_free(&text);
     return copy;
 }
 

@@ -21,11 +21,8 @@ __attribute__((returns_nonnull)) void *arena_alloc(arena *memory, size_t size);
 char *arena_text(arena *memory, slice bytes);
 // The same in lower case.
 char *arena_lower(arena *memory, slice bytes);
-// `text` itself (NULL: "") if it has at most `most` bytes; otherwise its start and "...". Use it,
-// not %.80s, on a text that is yet to be redacted: it never cuts within a run of letters and
-// digits, and so leaves only such starts of a secret as redaction knows.
-const char *arena_excerpt(arena *memory, const char *text, size_t most);
 slice arena_copy(arena *memory, slice bytes);
+// As printf, except that %.80s cuts between words and adds "..."; see format.h.
 PRINTF_LIKE(2, 3) char *arena_format(arena *memory, const char *format, ...);
 PRINTF_LIKE(2, 0) char *arena_vformat(arena *memory, const char *format, va_list args);
 

@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
-#include <stdio.h>
+#include "base/format.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,13 +36,11 @@ void buffer_byte(buffer *out, char byte) {
 void buffer_format(buffer *out, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    char *text = NULL;
-    int len = vasprintf(&text, format, args);
+    formatted text;
+    format_write(&text, format, args);
     va_end(args);
-    if (len >= 0) {
-        buffer_add(out, (slice){text, (size_t)len});
-        free(text);
-    }
+    buffer_add(out, (slice){text.data, text.len});
+    format_free(&text);
 }
 
 slice buffer_slice(const buffer *bytes) {

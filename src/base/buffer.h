@@ -13,6 +13,7 @@ typedef struct {
 void buffer_add(buffer *out, slice bytes);
 void buffer_text(buffer *out, const char *text);
 void buffer_byte(buffer *out, char byte);
+// As arena_format.
 PRINTF_LIKE(2, 3) void buffer_format(buffer *out, const char *format, ...);
 slice buffer_slice(const buffer *bytes);
 // Removes the first `count` bytes.

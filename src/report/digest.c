@@ -169,8 +169,7 @@ digest *digest_new(arena *memory, const catalogue *rules, const run_report *repo
         report->transport ? arena_format(memory, "%s (%s)", target, report->transport) : target;
     view->server = report->server_name ? report->server_name : target;
     if (report->server_name && report->server_version) {
-        view->server = arena_format(memory, "%s %s", arena_excerpt(memory, view->server, 80),
-                                    arena_excerpt(memory, report->server_version, 60));
+        view->server = arena_format(memory, "%.80s %.60s", view->server, report->server_version);
     }
     bool lenient = report->fail_on != VERDICT_WARN && report->fail_on != VERDICT_UNTESTED;
     view->fail_on = lenient ? VERDICT_FAIL : report->fail_on;

@@ -64,7 +64,7 @@ static void add_spelling(secret_index *index, arena *memory, const secret *owner
             add_run(index, memory, (run){.key = key, .owner = owner});
         } else if (i + 1 < text.len &&
                    (i + 1 >= SHORTEST_STUMP || !isalnum((unsigned char)text.data[i + 1]))) {
-            // All that arena_excerpt can leave, and most of what a server's own cut does.
+            // All that our own cuts can leave (base/format.h), and most of what a server's do.
             add_run(index, memory, (run){.key = cut_key(key, i + 1), .owner = owner});
         }
     }

@@ -46,11 +46,10 @@ static bool reject_form(checker *c, const keyword *word, const cJSON *at) {
     const char *hint = word->id == KW_ITEMS && cJSON_IsArray(at)
                            ? "; in 2020-12 the array form is \"prefixItems\""
                            : "";
-    const char *found = at->child ? json_kind(at) : json_print(c->memory, at);
     return reject(c, at,
-                  arena_format(c->memory, "\"%s\" must be %s; found %s%s", word->name,
+                  arena_format(c->memory, "\"%s\" must be %s; found %.60s%s", word->name,
                                form_names[word->form],
-                               arena_excerpt(c->memory, found, LONGEST_QUOTE), hint));
+                               at->child ? json_kind(at) : json_print(c->memory, at), hint));
 }
 
 static bool check_names(checker *c, const keyword *word, const cJSON *names) {
@@ -63,10 +62,9 @@ static bool check_names(checker *c, const keyword *word, const cJSON *names) {
         }
     }
     const cJSON *repeat = first_repeat(names);
-    return !repeat ||
-           reject(c, repeat,
-                  arena_format(c->memory, "\"%s\" holds \"%s\" twice", word->name,
-                               arena_excerpt(c->memory, repeat->valuestring, LONGEST_QUOTE)));
+    return !repeat || reject(c, repeat,
+                             arena_format(c->memory, "\"%s\" holds \"%.60s\" twice", word->name,
+                                          repeat->valuestring));
 }
 
 // All of a keyword's value but its subschemas.

@@ -5,8 +5,6 @@
 #include "schema/keywords.h"
 #include "schema/lookup.h"
 
-enum { LONGEST_QUOTE = 160 }; // of a text of the schema, in a message
-
 typedef struct node node;
 
 // The root schema, or one with an $id of its own.

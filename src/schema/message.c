@@ -5,14 +5,13 @@
 const char other_dialect[] = "$schema names an unknown dialect";
 
 const char *unreadable_pattern(arena *memory, const char *pattern) {
-    return arena_format(memory,
-                        "the pattern \"%s\" cannot be read as an ECMA-262 regular expression",
-                        arena_excerpt(memory, pattern, LONGEST_QUOTE));
+    return arena_format(
+        memory, "the pattern \"%.200s\" cannot be read as an ECMA-262 regular expression", pattern);
 }
 
 static const char *brief(arena *memory, const cJSON *value) {
     slice text = slice_of(json_print(memory, value));
-    return text.len > LONGEST_QUOTE ? json_kind(value) : text.data;
+    return text.len > 160 ? json_kind(value) : text.data;
 }
 
 static const char *keyword_message(arena *memory, document *doc, const verdict *result) {
@@ -29,11 +28,11 @@ static const char *keyword_message(arena *memory, document *doc, const verdict *
     case KW_REQUIRED:
     case KW_DEPENDENT_REQUIRED:
     case KW_DEPENDENCIES:
-        return arena_format(memory, "the member \"%s\" is missing, against \"%s\"",
-                            arena_excerpt(memory, result->detail, LONGEST_QUOTE), rule->string);
+        return arena_format(memory, "the member \"%.200s\" is missing, against \"%s\"",
+                            result->detail, rule->string);
     case KW_PROPERTY_NAMES:
-        return arena_format(memory, "the name \"%s\" does not fit \"propertyNames\"",
-                            arena_excerpt(memory, result->detail, LONGEST_QUOTE));
+        return arena_format(memory, "the name \"%.200s\" does not fit \"propertyNames\"",
+                            result->detail);
     case KW_ANY_OF:
     case KW_ONE_OF:
         return arena_format(memory, "the value fits %s branch of \"%s\"",
@@ -58,14 +57,14 @@ const char *verdict_message(arena *memory, document *doc, const verdict *result)
         return keyword_message(memory, doc, result);
     case BY_FALSE_SCHEMA:
         return result->at->string
-                   ? arena_format(memory, "the schema does not allow the member \"%s\"",
-                                  arena_excerpt(memory, result->at->string, LONGEST_QUOTE))
+                   ? arena_format(memory, "the schema does not allow the member \"%.200s\"",
+                                  result->at->string)
                    : "the schema allows no value here";
     case BY_BUDGET:
         return result->detail ? arena_format(memory,
-                                             "matching the pattern \"%s\" is over the budget, "
+                                             "matching the pattern \"%.200s\" is over the budget, "
                                              "or the text is not Unicode",
-                                             arena_excerpt(memory, result->detail, LONGEST_QUOTE))
+                                             result->detail)
                               : "validation is over the budget of steps";
     case BY_DEPTH:
         return "the schema's references form a cycle, or nest too deeply";

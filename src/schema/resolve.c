@@ -149,8 +149,7 @@ node *document_resolve(document *doc, resource *scope, const char *reference, de
     }
     if (!found && why) {
         why->dangles = scope != NULL;
-        why->message = arena_format(doc->memory, "the reference \"%s\" %s",
-                                    arena_excerpt(doc->memory, reference, LONGEST_QUOTE),
+        why->message = arena_format(doc->memory, "the reference \"%.200s\" %s", reference,
                                     scope ? "leads to no schema in this document"
                                           : "leads to another document, which is not fetched");
     }

@@ -130,9 +130,21 @@ START_TEST(files_keep_their_mode_and_links_and_name_their_faults) {
 }
 END_TEST
 
+START_TEST(a_long_quotation_is_cut_between_words) {
+    const char *words = "one two three four five six seven eight nine";
+    ck_assert_str_eq(
+        arena_format(scratch, "%d%% %.40s|%.40s|%.41s|%.2s", 5, words, "short", words, words),
+        "5% one two three four five six seven...|short|one two three four five six seven...|on");
+    const char *word = arena_format(scratch, "%0600d", 0);
+    ck_assert_str_eq(arena_format(scratch, "(%.550s)", word), "(...)");
+    ck_assert_str_eq(arena_format(scratch, "%.*s", 600, word), word);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, arena_blocks_are_zeroed_aligned_and_apart);
     tcase_add_test(tests, a_buffer_is_a_queue_of_bytes);
+    tcase_add_test(tests, a_long_quotation_is_cut_between_words);
     tcase_add_test(tests, a_table_agrees_with_an_array);
     tcase_add_test(tests, slices_clamp_split_and_compare);
     tcase_add_test(tests, random_numbers_are_splitmix64);

@@ -53,13 +53,13 @@ static const char *const cut_secrets[][2] = {
      "cd-ef"},
 };
 
-START_TEST(an_excerpt_leaves_no_byte_of_a_secret) {
+START_TEST(a_cut_quotation_leaves_no_byte_of_a_secret) {
     const secrets *known = knowing(cut_secrets[_i][0]);
-    const char *text = arena_format(scratch, "no: %s and so on", cut_secrets[_i][1]);
-    for (size_t most = strlen("no: "); most <= strlen("no: ") + strlen(cut_secrets[_i][1]);
-         most++) {
-        const char *clean = redacted(known, arena_excerpt(scratch, text, most));
-        ck_assert_msg(text_is(clean, "no:...") || text_is(clean, "no: ${T}..."), "%s", clean);
+    for (size_t shown = 0; shown <= strlen(cut_secrets[_i][1]); shown++) {
+        int lead = 80 - (int)shown;
+        const char *text = arena_format(scratch, "%*s%s and so on", lead, "(", cut_secrets[_i][1]);
+        slice clean = slice_of(redacted(known, arena_format(scratch, "%.80s", text)));
+        ck_assert_msg(text_among(slice_trim(clean).data, "... (... (${T}..."), "%s", clean.data);
     }
 }
 END_TEST
@@ -320,7 +320,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, clean_bytes_are_not_copied);
     tcase_add_test(tests, every_run_of_eight_goes);
-    tcase_add_loop_test(tests, an_excerpt_leaves_no_byte_of_a_secret, 0, COUNT(cut_secrets));
+    tcase_add_loop_test(tests, a_cut_quotation_leaves_no_byte_of_a_secret, 0, COUNT(cut_secrets));
     tcase_add_test(tests, a_log_line_that_ends_in_a_secret_shows_none_of_it);
     tcase_add_loop_test(tests, escaped_spellings_go, 0, COUNT(spellings));
     tcase_add_test(tests, a_stray_escape_before_a_secret_hides_nothing);
