@@ -1,7 +1,7 @@
 // Scripts as the steps of a case, and back.
 #include "campaign/script.h"
 #include "campaign/values.h"
-#include "suite/facts.h"
+#include "suite/variables.h"
 
 #include <string.h>
 
@@ -42,7 +42,7 @@ static bool write_as_request(const writer *w, const cJSON *body) {
     }
     cJSON *params = json_copy(w->memory, json_get(body, "params"));
     cJSON *meta = json_get(params, "_meta");
-    JSON_EACH (standard, facts_variable(w->era, w->memory, NULL, "meta")) {
+    JSON_EACH (standard, case_variable(w->era, w->memory, NULL, "meta")) {
         if (json_equal(standard, json_get(meta, standard->string))) {
             json_set(w->memory, meta, standard->string, NULL);
         }
@@ -139,7 +139,7 @@ typedef struct {
 
 static const cJSON *look_up(void *context, const char *name) {
     const reader *r = context;
-    return facts_variable(r->era, r->memory, r->config, name);
+    return case_variable(r->era, r->memory, r->config, name);
 }
 
 // A move's label is the number of its `>` step; 0 for none.

@@ -2,6 +2,7 @@
 #include "campaign/values.h"
 #include "codec/uri_template.h"
 #include "suite/facts.h"
+#include "suite/variables.h"
 
 enum { MOST_PER_LIST = 1000, EXAMPLES_IN_ALL = 600, MOST_EXAMPLES = 12, HEAVIEST = 8 };
 

@@ -1,7 +1,7 @@
 #include "campaign/shrink.h"
 
 #include "campaign/mutate.h"
-#include "suite/facts.h"
+#include "suite/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -270,7 +270,7 @@ static void shrink_move(const work *w) {
 }
 
 void shrink_moves(const shrinker *by, script *moves) {
-    work w = {by, by->memory, moves, NULL, facts_variable(by->era, by->memory, NULL, "meta")};
+    work w = {by, by->memory, moves, NULL, case_variable(by->era, by->memory, NULL, "meta")};
     for (size_t i = moves->count; i-- > 0 && moves->count <= FEW_MOVES;) {
         w.one = &moves->items[i];
         shrink_move(&w);

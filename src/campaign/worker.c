@@ -73,7 +73,7 @@ static void conduct(void *argument) {
     worker *self = argument;
     client *owner = self->stage.client;
     const char *failure = client_host(owner);
-    detection found = failure ? (detection){.failure = failure} : detect(owner, true);
+    detection found = failure ? (detection){.failure = failure} : detect(owner);
     if (!found.failure) {
         add_era(self, found.modern);
         if (found.legacy_deferred) {

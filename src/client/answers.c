@@ -1,6 +1,6 @@
 #include "client/answers.h"
 
-#include "schema/schema.h"
+#include "client/gate.h"
 
 enum { MISFITS_TRIED = 16 };
 
@@ -38,7 +38,7 @@ static cJSON *answer_sampling(arena *memory, const cJSON *params) {
     bool used = slice_contains(slice_of(json_print(memory, json_get(params, "messages"))),
                                "\"tool_result\"");
     // The server runs what the model asks for, so the gate's rule holds here too.
-    bool harmless = cJSON_IsTrue(json_at(tool, "/annotations/readOnlyHint"));
+    bool harmless = tool_is_read_only(tool);
     cJSON *input = harmless && !used && !text_is(mode, "none")
                        ? schema_example(memory, json_get(tool, "inputSchema"), SCHEMA_MINIMAL, NULL)
                        : NULL;

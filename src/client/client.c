@@ -52,7 +52,7 @@ typedef struct {
 static void knock_head(void *context, int status, slice head) {
     (void)head;
     // A gateway is up before the server behind it.
-    ((knock *)context)->answered = status < 502 || status > 504;
+    ((knock *)context)->answered = !http_is_gateway_error(status);
 }
 
 static size_t knock_body(void *context, slice bytes) {

@@ -13,11 +13,6 @@ static session *add_session(client *owner, detection *found, revision speaking) 
     return s;
 }
 
-static exchange *send_discover(session *s) {
-    request discover = request_new(s, s->memory, "server/discover", NULL);
-    return s->opening = session_send(s, &discover);
-}
-
 static exchange *send_initialize(session *s) {
     s->revision = s->channel == CHANNEL_SSE ? REVISION_2024_11_05 : REVISION_NEWEST_LEGACY;
     return session_initialize(s, revision_name(s->revision), true);
@@ -136,11 +131,7 @@ static bool died_unheard(const session *s) {
     return s->ended && s->startup == 0;
 }
 
-static void detect_modern_stdio(client *owner, detection *found, session *second,
-                                bool with_legacy) {
-    if (!with_legacy) {
-        return;
-    }
+static void detect_modern_stdio(client *owner, detection *found, session *second) {
     if (!second && owner->target->jobs != 1) {
         second = add_session(owner, found, REVISION_NEWEST_LEGACY);
         send_initialize(second);
@@ -154,13 +145,13 @@ static void detect_modern_stdio(client *owner, detection *found, session *second
     found->initialize = found->legacy_deferred ? NULL : found->initialize;
 }
 
-static void detect_stdio(client *owner, detection *found, bool with_legacy) {
+static void detect_stdio(client *owner, detection *found) {
     session *first = add_session(owner, found, REVISION_MODERN);
     if (!first->process) {
         found->failure = first->failure;
         return;
     }
-    exchange *probe = found->discover = send_discover(first);
+    exchange *probe = found->discover = session_discover(first);
     session *second = await_probe(owner, found);
     if (!second) {
         exchange_watch(probe, NULL, owner->target->timeout);
@@ -175,7 +166,7 @@ static void detect_stdio(client *owner, detection *found, bool with_legacy) {
     }
     if (modern) {
         found->modern = first;
-        detect_modern_stdio(owner, found, second, with_legacy);
+        detect_modern_stdio(owner, found, second);
         return;
     }
     if (found->legacy || hopeless) {
@@ -194,11 +185,11 @@ static bool is_absent_endpoint(const exchange *x) {
     return x->outcome == OUTCOME_ENDED || (x->status >= 400 && x->status < 500 && x->status != 401);
 }
 
-static void detect_http(client *owner, detection *found, bool with_legacy) {
+static void detect_http(client *owner, detection *found) {
     session *first = add_session(owner, found, REVISION_MODERN);
-    exchange *probe = found->discover = exchange_wait(send_discover(first));
+    exchange *probe = found->discover = exchange_wait(session_discover(first));
     found->modern = serves_modern(first) ? first : NULL;
-    if (probe->unreachable || (found->modern && !with_legacy)) {
+    if (probe->unreachable) {
         return;
     }
     detect_legacy(owner, found);
@@ -270,9 +261,9 @@ static void check_version(detection *found, arena *memory) {
     }
 }
 
-detection detect(client *owner, bool with_legacy) {
+detection detect(client *owner) {
     detection found = {.channel = owner->url ? CHANNEL_HTTP : CHANNEL_STDIO};
-    owner->url ? detect_http(owner, &found, with_legacy) : detect_stdio(owner, &found, with_legacy);
+    owner->url ? detect_http(owner, &found) : detect_stdio(owner, &found);
     if (found.legacy) {
         check_version(&found, owner->memory);
     }

@@ -20,8 +20,7 @@ typedef struct {
     session_list made;    // all sessions; the caller closes and frees them
 } detection;
 
-// `with_legacy` false leaves a modern server's legacy side untried.
-detection detect(client *owner, bool with_legacy);
+detection detect(client *owner);
 // Tries a legacy opening on a new session.
 void detect_legacy(client *owner, detection *found);
 

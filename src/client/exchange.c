@@ -224,11 +224,17 @@ bool exchange_refused(const exchange *x) {
     return x->error || is_tool_error(x) || (x->status >= 400 && x->status < 500);
 }
 
+bool exchange_has_2xx(const exchange *x) {
+    return x->status / 100 == 2;
+}
+
+bool exchange_listens(const exchange *x) {
+    return x && text_is(x->method, "subscriptions/listen");
+}
+
 bool exchange_runs_handler(const exchange *x) {
-    if (text_is(x->method, "tools/call")) {
-        return survey_tool(x->session->survey, json_get_text(x->params, "name")) != NULL;
-    }
-    return text_among(x->method, "resources/read prompts/get completion/complete");
+    return survey_called_tool(x) ||
+           text_among(x->method, "resources/read prompts/get completion/complete");
 }
 
 const char *exchange_header(const exchange *x, const char *name) {

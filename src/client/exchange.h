@@ -162,6 +162,10 @@ bool exchange_succeeded(const exchange *x);
 bool exchange_needs_input(const exchange *x);
 // An error, an isError result, or an HTTP 4xx.
 bool exchange_refused(const exchange *x);
+// HTTP status 2xx.
+bool exchange_has_2xx(const exchange *x);
+// It is a subscriptions/listen. `x` may be NULL.
+bool exchange_listens(const exchange *x);
 // It runs the server author's own code, which may take any time.
 bool exchange_runs_handler(const exchange *x);
 const char *exchange_header(const exchange *x, const char *name);

@@ -14,6 +14,10 @@ static bool matches_any(const char *const *globs, size_t count, const char *name
     return false;
 }
 
+bool tool_is_read_only(const cJSON *tool) {
+    return cJSON_IsTrue(json_get(json_get(tool, "annotations"), "readOnlyHint"));
+}
+
 bool gate_lets_run(const tool_policy *policy, const cJSON *tool) {
     const char *name = json_get_text(tool, "name");
     if (!name || policy->no_calls ||
@@ -22,7 +26,7 @@ bool gate_lets_run(const tool_policy *policy, const cJSON *tool) {
     }
     const cJSON *hints = json_get(tool, "annotations");
     return matches_any(policy->call.items, policy->call.count, name) ||
-           (cJSON_IsTrue(json_get(hints, "readOnlyHint")) &&
+           (tool_is_read_only(tool) &&
             !(policy->closed_world && cJSON_IsTrue(json_get(hints, "openWorldHint"))));
 }
 

@@ -4,6 +4,7 @@
 
 #include "client/survey.h"
 
+bool tool_is_read_only(const cJSON *tool);
 // Whether the policy lets a listed tool run.
 bool gate_lets_run(const tool_policy *policy, const cJSON *tool);
 // `document` is the parsed `bytes` of `x`. It assumes the worst of the server: one that trusts

@@ -29,6 +29,8 @@ void exchange_free(exchange *x);
 // Starts the HTTP request of `x`; `again` after it has failed, moved or paused.
 void outbound_http(exchange *x, bool new_connection);
 void outbound_http_again(exchange *x);
+// Forgets the HTTP response of `x` so far.
+void inbound_drop_response(exchange *x);
 // Ends the HTTP response of `x`, and tells the observer.
 void inbound_close(exchange *x, stream_state how);
 // Closes the streams that were answered before `time` and are still open.

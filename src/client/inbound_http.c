@@ -1,69 +1,26 @@
-// HTTP responses to messages, with the repeats that HTTP asks of a client: redirects, Retry-After
-// and resumption.
+// HTTP responses to messages.
 #include "client/inbound.h"
 #include "client/mirroring.h"
+#include "client/pacing.h"
+#include "client/repeats.h"
 #include "codec/media_type.h"
 #include "transport/url.h"
 
-#include <curl/curl.h>
-#include <stdlib.h>
-#include <time.h>
-
-enum {
-    MOST_RESETS = 3,
-    MOST_REDIRECTS = 5,
-    MOST_RESUMPTIONS = 100,
-    BODY_KEPT = 2048,
-    DOCUMENT_KEPT = 1 << 20
-};
-static const double first_backoff = 0.25;
-
-static void free_connection(exchange *x) {
-    client *owner = x->session->client;
-    owner->connections -= x->transfer && x->status == 0 && x->kind != SENT_BARE;
-    for (size_t i = 0; i < CLIENT_BURST; i++) {
-        if (owner->burst[i].sent == x) {
-            owner->burst[i].sent = NULL;
-            owner->burst[i].at = 0;
-        }
-    }
-}
-
-static bool is_success(const exchange *x) {
-    return x->status >= 200 && x->status < 300;
-}
-
-static void learn_concurrency(const exchange *x, slice head) {
-    enum { CONVINCING = 3 };
-    const session *s = x->session;
-    client *owner = s->client;
-    if (!owner->heard_head) {
-        owner->heard_head = true;
-        owner->maybe_serial = slice_starts(head, "HTTP/1.0") ||
-                              text_starts(exchange_header(x, "Server"), "BaseHTTP/");
-    }
-    for (size_t i = 0; owner->maybe_serial && i < s->exchange_count && s->exchanges[i] != x; i++) {
-        const exchange *earlier = s->exchanges[i];
-        if (earlier->transfer && !earlier->status && !earlier->repeats) {
-            owner->maybe_serial = ++owner->overtakings < CONVINCING;
-            break;
-        }
-    }
-}
+enum { BODY_KEPT = 2048, DOCUMENT_KEPT = 1 << 20 };
 
 void inbound_head(void *context, int status, slice head) {
     exchange *x = context;
     session *s = x->session;
-    free_connection(x);
+    pacing_release(x);
     x->status = status;
     x->head_at = client_now(s->client);
     transcript_add(s, x, ENTRY_RECEIVED, slice_trim(head));
     x->response_headers = headers_parse(x->memory, head);
-    learn_concurrency(x, head);
+    pacing_learn(x, head);
     x->streamed = media_type_is(slice_of(exchange_header(x, "Content-Type")), "text/event-stream");
     x->resumed |= x->kind == SENT_BARE && headers_get(&x->headers, "Last-Event-ID");
     const char *id = exchange_header(x, HEADER_SESSION);
-    if (id && is_success(x) && x == s->opening && s->revision != REVISION_MODERN) {
+    if (id && exchange_has_2xx(x) && x == s->opening && s->revision != REVISION_MODERN) {
         s->id = arena_text(s->memory, slice_of(id));
     }
     if (status == 401 && x->kind == SENT_REQUEST && !x->invalid && !x->own_headers &&
@@ -83,7 +40,7 @@ static void deliver(exchange *x, slice bytes, unsigned framing) {
                       .memory = arena_new()};
     parsed.document = json_parse(parsed.memory, bytes);
     // An error status may come with any body.
-    if (!is_success(x) && !json_get(parsed.document.value, "jsonrpc")) {
+    if (!exchange_has_2xx(x) && !json_get(parsed.document.value, "jsonrpc")) {
         transcript_add(x->session, x, ENTRY_RECEIVED, bytes);
         arena_free(parsed.memory);
         return;
@@ -186,7 +143,7 @@ static void keep_start(exchange *x, slice bytes) {
 size_t inbound_body(void *context, slice bytes) {
     exchange *x = context;
     x->session->heard_at = client_now(x->session->client);
-    if (!x->body.len && x->kind == SENT_REQUEST && is_success(x) &&
+    if (!x->body.len && x->kind == SENT_REQUEST && exchange_has_2xx(x) &&
         looks_like_the_other(x, bytes)) {
         x->streamed = !x->streamed;
         x->mislabelled = true;
@@ -206,8 +163,8 @@ size_t inbound_body(void *context, slice bytes) {
     return sse_held(&x->sse);
 }
 
-static void drop_response(exchange *x) {
-    free_connection(x);
+void inbound_drop_response(exchange *x) {
+    pacing_release(x);
     x->transfer = NULL;
     buffer_free(&x->partial);
     sse_free(&x->sse);
@@ -221,7 +178,7 @@ void inbound_close(exchange *x, stream_state how) {
     if (x->transfer) {
         http_abort(x->transfer);
     }
-    drop_response(x);
+    inbound_drop_response(x);
     x->stream = how;
     const observer *watcher = &x->session->client->watcher;
     if (watcher->stream_end && !x->document) {
@@ -238,70 +195,6 @@ void inbound_close_lingering(session *s, double time) {
     }
 }
 
-static bool follow_redirect(exchange *x) {
-    session *s = x->session;
-    const char *to = url_resolve(s->client->memory, x->url, exchange_header(x, "Location"));
-    if (x->repeats >= MOST_REDIRECTS || !url_same_origin(to, x->url)) {
-        return false;
-    }
-    // The endpoint has moved: later requests go straight there.
-    s->client->url = x->url == s->client->url ? to : s->client->url;
-    s->url = x->url == s->url ? to : s->url;
-    s->post_url = x->url == s->post_url ? to : s->post_url;
-    x->url = to;
-    drop_response(x);
-    outbound_http_again(x);
-    return true;
-}
-
-static double retry_after(const exchange *x) {
-    const char *value = exchange_header(x, "Retry-After");
-    char *end = NULL;
-    double seconds = value ? strtod(value, &end) : 0;
-    if (value && *end) {
-        seconds = difftime(curl_getdate(value, NULL), time(NULL));
-    }
-    return fmax(seconds, first_backoff * pow(2, fmin(x->repeats, 4)));
-}
-
-static bool honour_rate_limit(exchange *x) {
-    client *owner = x->session->client;
-    double wait = retry_after(x);
-    double again = client_now(owner) + wait;
-    if (again - x->sent_at > owner->target->timeout) {
-        loop_halt(owner->events,
-                  "the server limits our rate (status 429) and asks for a wait of %g s more, past "
-                  "--timeout; raise --timeout or lower --jobs",
-                  wait);
-        return false;
-    }
-    drop_response(x);
-    owner->paused_until = fmax(owner->paused_until, again);
-    x->repeat_at = x->clock_start = again;
-    return true;
-}
-
-// True when the request goes out again, so that this end is not the exchange's.
-static bool repeat(exchange *x, http_end how) {
-    if (how == HTTP_STALE && x->repeats == 0) {
-        // An idle close cannot be told from a crash; a crash shows again on a new connection.
-        transcript_add(x->session, x, ENTRY_EVENT,
-                       slice_of("a reused connection closed without an answer"));
-        drop_response(x);
-        outbound_http_again(x);
-        return true;
-    }
-    if (how == HTTP_RESET && x->crowded && x->repeats < MOST_RESETS) {
-        // The kernel does this when the listen queue of a busy server overflows.
-        transcript_add(x->session, x, ENTRY_EVENT, slice_of("one of many connections was reset"));
-        drop_response(x);
-        x->repeat_at = x->clock_start = client_now(x->session->client) + first_backoff;
-        return true;
-    }
-    return ((x->status == 307 || x->status == 308) && follow_redirect(x)) ||
-           (x->status == 429 && honour_rate_limit(x));
-}
-
 static void take_body(exchange *x) {
     slice body = buffer_slice(&x->partial);
     x->body = arena_copy(x->memory, slice_part(body, 0, x->document ? DOCUMENT_KEPT : BODY_KEPT));
@@ -313,23 +206,16 @@ static void take_body(exchange *x) {
     }
 }
 
-static bool may_resume(const exchange *x) {
-    const session *s = x->session;
-    return x->outcome == OUTCOME_OPEN && x->kind == SENT_REQUEST && x->streamed &&
-           x->last_event_id && s->channel == CHANNEL_HTTP && s->revision != REVISION_MODERN &&
-           x->repeats < MOST_RESUMPTIONS;
-}
-
 void inbound_end(void *context, http_end how, const char *cause) {
     exchange *x = context;
     session *s = x->session;
-    free_connection(x);
+    pacing_release(x);
     x->transfer = NULL;
     if (how != HTTP_COMPLETE && loop_halted(s->client->events)) {
         exchange_disconnect(x); // a limit of ours may have ended it
         return;
     }
-    if (repeat(x, how)) {
+    if (repeats_send_again(x, how)) {
         return;
     }
     if (how == HTTP_COMPLETE && x->streamed) {
@@ -343,14 +229,11 @@ void inbound_end(void *context, http_end how, const char *cause) {
     inbound_close(x, how == HTTP_COMPLETE ? STREAM_COMPLETE : STREAM_BROKEN);
     if (x == s->stream) {
         route_channel_end(s, how == HTTP_COMPLETE ? "the event stream ended" : cause);
-    } else if (may_resume(x)) {
-        x->resumed = true;
-        x->repeat_at =
-            client_now(s->client) +
-            fmax((double)x->retry_ms / 1000, fmin(0.001 * pow(2, x->repeats), first_backoff));
+    } else if (repeats_may_resume(x)) {
+        repeats_resume(x);
     } else if (how != HTTP_COMPLETE) {
         exchange_settle(x, OUTCOME_DROPPED, cause);
-    } else if (s->channel != CHANNEL_SSE || !is_success(x) || !exchange_answers_due(x)) {
+    } else if (s->channel != CHANNEL_SSE || !exchange_has_2xx(x) || !exchange_answers_due(x)) {
         exchange_settle(x,
                         x->answers        ? OUTCOME_ANSWERED
                         : x->seen.garbled ? OUTCOME_GARBLED

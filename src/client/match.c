@@ -97,19 +97,10 @@ static void find_answered(message *m) {
     }
 }
 
-static exchange *request_by_token(const session *s, const cJSON *token) {
-    for (size_t i = s->exchange_count; token && i-- > 0;) {
-        if (json_equal(json_get(s->exchanges[i]->meta, "progressToken"), token)) {
-            return s->exchanges[i];
-        }
-    }
-    return NULL;
-}
-
 static exchange *oldest_unacknowledged(const session *s) {
     for (size_t i = 0; i < s->exchange_count; i++) {
         exchange *x = s->exchanges[i];
-        if (is_open(x) && text_is(x->method, "subscriptions/listen") && !x->seen.acknowledged) {
+        if (is_open(x) && exchange_listens(x) && !x->seen.acknowledged) {
             return x;
         }
     }
@@ -120,7 +111,7 @@ static exchange *find_subject(const message *m) {
     const session *s = m->session;
     bool modern = s->revision == REVISION_MODERN;
     if (text_is(m->method, "notifications/progress") && !(modern && m->carrier)) {
-        return request_by_token(s, json_get(m->params, "progressToken"));
+        return session_request_by_token(s, json_get(m->params, "progressToken"));
     }
     if (m->carrier || !modern) {
         return m->carrier;

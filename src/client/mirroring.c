@@ -1,14 +1,6 @@
 #include "client/mirroring.h"
 
-#include "client/survey.h"
-
-static listed *called_tool(const exchange *x) {
-    return text_is(x->method, "tools/call")
-               ? survey_tool(x->session->survey, json_get_text(x->params, "name"))
-               : NULL;
-}
-
-static const char *param_header(arena *memory, const mirror *annotation) {
+const char *mirroring_header_name(arena *memory, const mirror *annotation) {
     return arena_format(memory, "Mcp-Param-%s", annotation->name);
 }
 
@@ -32,10 +24,10 @@ static void add_modern(const exchange *x, header_list *headers) {
     add(x, headers, "Mcp-Method", if_safe(x->method, NULL));
     add(x, headers, "Mcp-Name",
         header_value_of(x->memory, json_get(x->params, request_name_member(x->method))));
-    listed *tool = called_tool(x);
+    listed *tool = survey_called_tool(x);
     mirrors all = tool ? survey_mirrors(x->session->survey, tool) : (mirrors){0};
     for (size_t i = 0; i < all.count; i++) {
-        add(x, headers, param_header(x->memory, &all.items[i]),
+        add(x, headers, mirroring_header_name(x->memory, &all.items[i]),
             header_value_of(x->memory, argument(x, &all.items[i])));
     }
 }
@@ -103,12 +95,12 @@ static bool has_declared_type(const mirror *annotation, const cJSON *value) {
 }
 
 static header_agreement params_agree(const exchange *x) {
-    listed *tool = called_tool(x);
+    listed *tool = survey_called_tool(x);
     mirrors all = tool ? survey_mirrors(x->session->survey, tool) : (mirrors){0};
     header_agreement agreement = HEADER_AGREES;
     size_t known = 0;
     for (size_t i = 0; i < all.count; i++) {
-        const char *name = param_header(x->memory, &all.items[i]);
+        const char *name = mirroring_header_name(x->memory, &all.items[i]);
         const cJSON *value = argument(x, &all.items[i]);
         bool typed = !value || cJSON_IsNull(value) || has_declared_type(&all.items[i], value);
         agreement = worse(agreement, typed ? value_agrees(x, name, value) : HEADER_OPEN);

@@ -2,11 +2,13 @@
 #ifndef CLIENT_MIRRORING_H
 #define CLIENT_MIRRORING_H
 
-#include "client/session.h"
+#include "client/survey.h"
 
 #define HEADER_VERSION "MCP-Protocol-Version"
 #define HEADER_SESSION "Mcp-Session-Id"
 
+// Mcp-Param-NAME.
+const char *mirroring_header_name(arena *memory, const mirror *annotation);
 // What a conforming client sends with `x`, whose body has been read back.
 header_list mirroring_headers(const exchange *x);
 // What a modern server has to decide about the headers of the request `x`.

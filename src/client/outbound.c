@@ -2,15 +2,13 @@
 #include "client/gate.h"
 #include "client/inbound.h"
 #include "client/mirroring.h"
+#include "client/pacing.h"
 #include "transport/url.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { REMEMBERED = 256, DEFAULT_CONNECTIONS = 48 };
-// A burst of connections overflows a small listen queue, which costs a second each. A request
-// that has taken this long has been accepted.
-static const double burst_seconds = 0.01;
+enum { REMEMBERED = 256 };
 
 static bool is_legal_id(const cJSON *id) {
     return cJSON_IsString(id) ||
@@ -129,46 +127,6 @@ static void enlist(session *s, exchange *x) {
     s->exchanges[s->exchange_count++] = x;
 }
 
-static size_t oldest_in_burst(const client *owner) {
-    size_t oldest = 0;
-    for (size_t i = 1; i < CLIENT_BURST; i++) {
-        oldest = owner->burst[i].at < owner->burst[oldest].at ? i : oldest;
-    }
-    return oldest;
-}
-
-static bool has_free_connection(void *context) {
-    const client *owner = context;
-    size_t usual = owner->maybe_serial ? CLIENT_BURST : DEFAULT_CONNECTIONS;
-    return owner->connections < (owner->target->jobs ? owner->target->jobs : usual);
-}
-
-static bool burst_has_room(void *context) {
-    const client *owner = context;
-    return !owner->burst[oldest_in_burst(owner)].sent;
-}
-
-static void await_http_turn(client *owner) {
-    // The limit gives way after a while, as the holder may be waiting for this very message.
-    double patience = client_now(owner) + owner->target->timeout / 2;
-    while (!loop_halted(owner->events)) {
-        double now = client_now(owner);
-        if (owner->maybe_serial) { // a queue that still moves is waited for
-            patience = fmax(patience, owner->answered_at + owner->target->timeout);
-        }
-        double burst_end = owner->burst[oldest_in_burst(owner)].at + burst_seconds;
-        if (now < owner->paused_until) {
-            loop_wait(owner->events, NULL, NULL, owner->paused_until);
-        } else if (!owner->unpaced && now < patience && !has_free_connection(owner)) {
-            loop_wait(owner->events, has_free_connection, owner, patience);
-        } else if (!owner->unpaced && now < burst_end && !burst_has_room(owner)) {
-            loop_wait(owner->events, burst_has_room, owner, burst_end);
-        } else {
-            return;
-        }
-    }
-}
-
 static void transcribe_head(exchange *x, const http_request *sent) {
     buffer head = {0};
     buffer_text(&head, sent->method);
@@ -204,11 +162,7 @@ void outbound_http(exchange *x, bool new_connection) {
     if (owner->http) {
         x->transfer = http_start(owner->http, &sent,
                                  (http_listener){inbound_head, inbound_body, inbound_end, x});
-        size_t slot = oldest_in_burst(owner);
-        owner->burst[slot].sent = x;
-        owner->burst[slot].at = client_now(owner);
-        x->crowded = owner->connections > CLIENT_BURST;
-        owner->connections += x->kind != SENT_BARE; // a stream may keep its head back
+        pacing_started(x);
     }
 }
 
@@ -316,7 +270,7 @@ exchange *session_send(session *s, const request *r) {
                  (x->kind == SENT_BATCH && s->revision != REVISION_2025_03_26);
     x->off_era = is_off_era(x) || s->off_era;
     if (s->channel != CHANNEL_STDIO && x->kind != SENT_REPLY) {
-        await_http_turn(owner);
+        pacing_await_turn(owner);
         inbound_close_lingering(s, client_now(owner) - LINGER_SECONDS);
     }
     if (owner->one_per_read && s->process && x->kind != SENT_REPLY && !s->held.len) {

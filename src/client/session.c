@@ -42,6 +42,11 @@ bool session_connect(session *s) {
     return !s->ended;
 }
 
+exchange *session_discover(session *s) {
+    request discover = request_new(s, s->memory, "server/discover", NULL);
+    return s->opening = session_send(s, &discover);
+}
+
 exchange *session_initialize(session *s, const char *version, bool capable) {
     s->client_capabilities = request_capabilities(s->memory, s->revision, capable);
     s->off_era = false;
@@ -65,9 +70,7 @@ void session_initialized(session *s) {
 
 bool session_open(session *s, bool capable) {
     if (s->revision == REVISION_MODERN) {
-        request discover = request_new(s, s->memory, "server/discover", NULL);
-        s->opening = session_send(s, &discover);
-        return exchange_wait(s->opening)->result != NULL;
+        return exchange_wait(session_discover(s))->result != NULL;
     }
     if (!exchange_wait(session_initialize(s, revision_name(s->revision), capable))->result) {
         return false;
@@ -82,6 +85,15 @@ exchange *session_call(session *s, const char *method, const cJSON *params) {
     exchange *x = session_send(s, &call);
     arena_free(memory);
     return exchange_wait(x);
+}
+
+exchange *session_request_by_token(const session *s, const cJSON *token) {
+    for (size_t i = s->exchange_count; token && i-- > 0;) {
+        if (json_equal(json_get(s->exchanges[i]->meta, "progressToken"), token)) {
+            return s->exchanges[i];
+        }
+    }
+    return NULL;
 }
 
 bool session_is_shared(const session *s) {

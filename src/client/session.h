@@ -79,6 +79,8 @@ __attribute__((returns_nonnull)) session *session_new(client *owner, channel ove
                                                       revision speaking);
 // Starts the process or opens the HTTP+SSE stream. False, with `failure` set, if it cannot.
 bool session_connect(session *s);
+// Sends server/discover as the opening. Does not wait.
+exchange *session_discover(session *s);
 // The initialize request, asking for `version`, with every client capability or none. The
 // session follows the answer. Does not wait.
 exchange *session_initialize(session *s, const char *version, bool capable);
@@ -95,6 +97,8 @@ exchange *session_send(session *s, const request *r);
 void session_flush(session *s);
 // Sends a valid request and waits.
 exchange *session_call(session *s, const char *method, const cJSON *params);
+// The newest request that supplied this progress token, or NULL.
+exchange *session_request_by_token(const session *s, const cJSON *token);
 // All messages share one ordered channel: stdio and HTTP+SSE.
 bool session_is_shared(const session *s);
 // How long another process may take to answer, given how long this one took to start.

@@ -44,6 +44,7 @@ static void add_page(session *s, arena *memory, listing *all, list_kind kind, co
         if (!keys_only) {
             entry->text = compact_text(memory, item);
             entry->may_run = kind == LIST_TOOLS && gate_lets_run(&s->client->target->tools, item);
+            entry->read_only = tool_is_read_only(item);
             entry->mirrored = slice_contains(entry->text, "\"x-mcp-header\"");
             s->client->listed_bytes += entry->text.len + slice_of(key).len + sizeof *entry;
         }
@@ -171,6 +172,12 @@ const char *survey_shortest_list(const survey *offer, const char *except) {
 
 listed *survey_tool(const survey *offer, const char *name) {
     return offer && name ? table_get(&offer->tools, slice_of(name)) : NULL;
+}
+
+listed *survey_called_tool(const exchange *x) {
+    return text_is(x->method, "tools/call")
+               ? survey_tool(x->session->survey, json_get_text(x->params, "name"))
+               : NULL;
 }
 
 const cJSON *survey_entry(survey *offer, listed *entry) {

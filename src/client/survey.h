@@ -20,6 +20,7 @@ typedef struct {
     const char *key;      // name, URI or URI template
     slice text;           // the members that requests are built from, as JSON
     bool may_run;         // tools: by the user's policy
+    bool read_only;       // tools: by its own word
     bool mirrored;        // tools: it has an x-mcp-header somewhere
     bool mirrors_unsound; // after survey_mirrors: one of them breaks a rule
     // Private.
@@ -60,6 +61,8 @@ bool survey_declares(const session *s, list_kind kind);
 const char *survey_shortest_list(const survey *offer, const char *except);
 // NULL when no such tool is listed. `offer` may be NULL.
 listed *survey_tool(const survey *offer, const char *name);
+// The listed tool that `x` calls, or NULL.
+listed *survey_called_tool(const exchange *x);
 const cJSON *survey_entry(survey *offer, listed *entry);
 // The annotations of a tool that a client would mirror.
 mirrors survey_mirrors(survey *offer, listed *tool);

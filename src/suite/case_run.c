@@ -1,6 +1,6 @@
 // Runs the steps of a case.
-#include "suite/facts.h"
 #include "suite/losses.h"
+#include "suite/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static const cJSON *look_up(void *context, const char *name) {
     case_state *state = context;
     probe *p = state->probe;
     if (text_among(name, CASE_VARIABLES)) {
-        return facts_variable(p->session, p->memory, p->run->options->config, name);
+        return case_variable(p->session, p->memory, p->run->options->config, name);
     }
     slice label = {name, strcspn(name, "/.")};
     const exchange *x =
@@ -190,7 +190,7 @@ static void settle_earlier(case_state *state, const test_case *source, size_t in
             continue;
         }
         bool unowed = x->invalid && session_is_shared(p->session);
-        bool listens = text_is(x->method, "subscriptions/listen");
+        bool listens = exchange_listens(x);
         unread |= unowed;
         if (!unowed && !exchange_watch(x, listens ? exchange_has_notification : NULL, patience)) {
             patience = 0; // one time-out is enough
@@ -238,7 +238,7 @@ void probe_run_case(probe *p) {
     // The monitors judge what no step waited for.
     for (size_t i = 0; i < source->steps.count; i++) {
         const exchange *x = table_get(&state.sent, slice_of(source->steps.items[i].label));
-        if (x && x->kind != SENT_BARE && !text_is(x->method, "subscriptions/listen")) {
+        if (x && x->kind != SENT_BARE && !exchange_listens(x)) {
             settled(&state, slice_of(source->steps.items[i].label));
         }
     }

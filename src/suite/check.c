@@ -181,7 +181,7 @@ static void conduct(void *argument) {
     const char *failure = client_host(of->client);
     if (!failure) {
         auth_learn_protection(of);
-        of->found = detect(of->client, true);
+        of->found = detect(of->client);
         failure = of->found.failure;
     }
     if (!failure) {

@@ -54,10 +54,6 @@ static void write_curl(script *out, const exchange *x, arena *memory) {
     }
 }
 
-static bool is_subscription(const exchange *x) {
-    return text_is(x->method, "subscriptions/listen");
-}
-
 static void write_http(script *out, const exchange *const *steps, size_t count, arena *memory) {
     const session *s = out->on;
     if (s->id && steps[0] != s->opening) {
@@ -79,7 +75,7 @@ static void write_http(script *out, const exchange *const *steps, size_t count, 
     }
     // Without a session requests are independent, unless one listens to what the next does.
     for (size_t i = 0; i + 1 < count; i++) {
-        if (is_subscription(steps[i]) || (s->id && steps[i] != s->opening)) {
+        if (exchange_listens(steps[i]) || (s->id && steps[i] != s->opening)) {
             write_curl(out, steps[i], memory);
             buffer_text(&out->text,
                         steps[i]->streamed && !steps[i]->answers ? " & sleep 1; " : "; ");
@@ -102,7 +98,7 @@ static void write_pipe(script *out, const exchange *const *steps, size_t count, 
     for (size_t i = 0; i < count; i++) {
         slice line = steps[i]->bytes;
         word(out, " ", slice_part(line, 0, line.len - slice_ends(line, "\n")));
-        if (steps[i]->cancelled && is_subscription(steps[i])) {
+        if (steps[i]->cancelled && exchange_listens(steps[i])) {
             const cJSON *params = json_build(memory, "{'requestId':%j}", steps[i]->id);
             option(
                 out, " ",
@@ -160,7 +156,7 @@ const char *evidence_command(arena *memory, const secrets *known, const finding 
     if (what->about) {
         steps[count++] = what->about;
     }
-    if (s && what->about && is_subscription(what->about) && latest_call(s, what->about->sent_at)) {
+    if (s && what->about && exchange_listens(what->about) && latest_call(s, what->about->sent_at)) {
         steps[count++] =
             latest_call(s, what->about->sent_at); // it may have caused what was delivered
     } else if (s && !what->about && s->exchange_count && !s->closing && s->startup > 0) {

@@ -45,7 +45,7 @@ void gaps_see_response(run *of, const exchange *x) {
         x->off_era) {
         return;
     }
-    of->gateway_errors += x->status >= 502 && x->status <= 504 && !x->answers;
+    of->gateway_errors += http_is_gateway_error(x->status) && !x->answers;
     if (of->gateway_errors > MOST_GATEWAY_ERRORS) {
         of->gap = arena_format(of->memory,
                                "more than %d valid requests get a gateway's error, last status %d",

@@ -99,7 +99,7 @@ static const exchange *last_sent(const probe *p, const exchange *but) {
 
 static void blame_http_server(probe *p, const exchange *ping) {
     run *of = p->run;
-    bool gateway_only = ping->status >= 502 && ping->status <= 504;
+    bool gateway_only = http_is_gateway_error(ping->status);
     if (!gateway_only && !(ping->outcome == OUTCOME_SILENT && of->losses.slow_handler)) {
         p->control = of->losses.first ? of->losses.first : last_sent(p, ping);
         probe_report(p, ping, unanswered_rule, GRADE_BROKEN,

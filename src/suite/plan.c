@@ -2,6 +2,7 @@
 #include "suite/config.h"
 #include "suite/facts.h"
 #include "suite/probes/probes.h"
+#include "suite/variables.h"
 
 enum { MOST_TOOLS_CALLED = 100, MIRRORED_TOOLS_PREFERRED = 20 };
 

@@ -199,6 +199,19 @@ void probe_report(probe *p, const exchange *x, const char *rule, grade how, cons
     va_end(args);
 }
 
+void probe_grade(probe *p, const exchange *x, const char *rule, grade how, const char *expected) {
+    const char *actual = arena_format(p->memory, "%s%s", exchange_describe(x, p->memory),
+                                      p->detail ? p->detail : "");
+    tell(p, x,
+         (observation){.rule = rule,
+                       .grade = how,
+                       .message = arena_format(p->memory, "%s%s gets %s",
+                                               how == GRADE_UNDECIDED ? "inconclusive: " : "",
+                                               p->doing, actual),
+                       .expected = expected,
+                       .actual = actual});
+}
+
 void probe_skip(probe *p, const char *rule, const char *why) {
     ledger_skip(p->run->ledger, rule, p->plan->revision, why);
 }
@@ -207,7 +220,7 @@ bool probe_conclusive(const exchange *x) {
     bool turned_away = (x->status == 404 && x->session->expired) || x->status == 401 ||
                        x->status == 403 || x->status == 407 || x->status == 413 ||
                        x->status == 429 || (x->status / 100 == 3 && x->kind != SENT_BARE) ||
-                       (x->status >= 502 && x->status <= 504);
+                       http_is_gateway_error(x->status);
     // An error without an integer code has been blamed already.
     return !turned_away && !(x->error && !x->code) &&
            (x->outcome == OUTCOME_ANSWERED || x->outcome == OUTCOME_ENDED ||
@@ -249,16 +262,7 @@ bool probe_expect_or(probe *p, const exchange *x, const char *rule, bool held, g
         probe_skip(p, rule, "the server does not answer invalid input, which it need not");
         return false;
     }
-    const char *actual = arena_format(p->memory, "%s%s", exchange_describe(x, p->memory),
-                                      p->detail ? p->detail : "");
-    tell(p, x,
-         (observation){.rule = rule,
-                       .grade = how,
-                       .message = arena_format(p->memory, "%s%s gets %s",
-                                               how == GRADE_UNDECIDED ? "inconclusive: " : "",
-                                               p->doing, actual),
-                       .expected = expected,
-                       .actual = actual});
+    probe_grade(p, x, rule, how, expected);
     return false;
 }
 

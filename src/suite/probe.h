@@ -62,6 +62,8 @@ bool probe_expect(probe *p, const exchange *x, const char *rule, bool held, cons
 // The same, with the grade for when it does not hold.
 bool probe_expect_or(probe *p, const exchange *x, const char *rule, bool held, grade otherwise,
                      const char *expected);
+// A grade that the caller has decided, with the usual "DOING gets ANSWER".
+void probe_grade(probe *p, const exchange *x, const char *rule, grade how, const char *expected);
 void probe_pass(probe *p, const char *rule);
 // Any grade, with a message of one's own. `x` may be NULL.
 PRINTF_LIKE(5, 6)

@@ -52,7 +52,7 @@ static void run_probe(probe *p) {
     }
     for (size_t i = 0; i < p->sent.count; i++) {
         exchange *x = p->sent.items[i];
-        if (x && x->outcome == OUTCOME_OPEN && text_is(x->method, "subscriptions/listen")) {
+        if (x && x->outcome == OUTCOME_OPEN && exchange_listens(x)) {
             exchange_cancel(x);
         }
         if (x) {
@@ -152,7 +152,8 @@ static void run_wave(lane *in, place at) {
     }
 }
 
-static void run_on_own_session(probe *p) {
+static void run_on_own_session(void *argument) {
+    probe *p = argument;
     place at = p->task->kind->place;
     run *of = p->run;
     p->session = plan_connect(p->plan, NULL);
@@ -169,10 +170,6 @@ static void run_on_own_session(probe *p) {
         p->task->state = p->confirming ? TASK_DONE : TASK_LOST;
     }
     finish_session(p->session);
-}
-
-static void run_apart(void *argument) {
-    run_on_own_session(argument);
 }
 
 static bool few_running(void *count) {
@@ -197,7 +194,7 @@ static void run_own_sessions(void *argument) {
         }
         probe *p = ARENA_NEW(of->run->memory, probe);
         *p = (probe){.run = of->run, .plan = of, .task = next};
-        loop_spawn(events_of(of), run_apart, p, &running);
+        loop_spawn(events_of(of), run_on_own_session, p, &running);
     }
     loop_join(events_of(of), &running);
 }

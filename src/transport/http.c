@@ -367,7 +367,6 @@ http_transfer *http_start(http_client *client, const http_request *request,
     curl_easy_setopt(easy, CURLOPT_NOPROXY, hosts_without_proxy(client, request->url));
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)request->new_connection);
-    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)request->new_connection);
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)request->close_after);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
     if (request->body.data) {
@@ -382,4 +381,8 @@ http_transfer *http_start(http_client *client, const http_request *request,
 
 void http_abort(http_transfer *transfer) {
     detach(transfer);
+}
+
+bool http_is_gateway_error(int status) {
+    return status >= 502 && status <= 504;
 }

@@ -46,5 +46,7 @@ http_transfer *http_start(http_client *client, const http_request *request, http
 const char *http_proxy_variable(size_t index);
 // Closes its connection. The listener hears no more.
 void http_abort(http_transfer *transfer);
+// 502 to 504, which say that the server itself was not reached.
+bool http_is_gateway_error(int status);
 
 #endif

@@ -33,7 +33,7 @@ static bool earned(const sight *at, int code, const cJSON *error) {
         return true; // no request has got through, so the headers may never have arrived
     }
     // A wrong refusal of unusual headers belongs to the rule for those headers.
-    const listed *tool = survey_tool(x->session->survey, json_get_text(x->params, "name"));
+    const listed *tool = survey_called_tool(x);
     return at->received->carrier &&
            (x->agreement != HEADER_AGREES || x->own_headers || (tool && tool->mirrored) ||
             text_starts(headers_get(&x->headers, "Mcp-Name"), "=?"));
@@ -73,9 +73,7 @@ static void judge_answer(const sight *at, const judge *by) {
             return;
         }
         judge_result(by, x->method, x->params, answer);
-        listed *tool = text_is(x->method, "tools/call")
-                           ? survey_tool(at->session->survey, json_get_text(x->params, "name"))
-                           : NULL;
+        listed *tool = survey_called_tool(x);
         const char *type = json_get_text(answer, "resultType");
         if (tool && !cJSON_IsTrue(json_get(answer, "isError")) &&
             (!type || text_is(type, "complete"))) {

@@ -15,15 +15,6 @@ static int severity(const cJSON *level) {
     return rank;
 }
 
-static bool token_was_supplied(const session *s, const cJSON *token) {
-    for (size_t i = 0; i < s->exchange_count; i++) {
-        if (json_equal(json_get(s->exchanges[i]->meta, "progressToken"), token)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void judge_progress(const sight *at) {
     const message *m = at->received;
     exchange *x = at->about;
@@ -35,7 +26,7 @@ static void judge_progress(const sight *at) {
         return;
     }
     if (!x || !json_equal(json_get(x->meta, "progressToken"), token)) {
-        bool foreign = modern_stream && token_was_supplied(at->session, token);
+        bool foreign = modern_stream && session_request_by_token(at->session, token);
         sight_report(at, foreign ? "http.stream.related-only" : "progress.token.known",
                      GRADE_BROKEN, token, "progress is reported under the token %s, which %s",
                      sight_show(at, token),
@@ -81,8 +72,7 @@ static exchange *likely_log_owner(const session *s) {
     exchange *owner = NULL;
     for (size_t i = 0; i < s->exchange_count; i++) {
         exchange *x = s->exchanges[i];
-        if (x->answers == 0 && x->transmitted && level_of(x) &&
-            !text_is(x->method, "subscriptions/listen") &&
+        if (x->answers == 0 && x->transmitted && level_of(x) && !exchange_listens(x) &&
             (!owner || severity(level_of(x)) < severity(level_of(owner)))) {
             owner = x;
         }
@@ -134,10 +124,9 @@ static void judge_cancellation(const sight *at) {
         return;
     }
     if (at->session->revision == REVISION_MODERN) {
-        SIGHT_CHECK(at, "cancel.server.only-subscriptions",
-                    x && text_is(x->method, "subscriptions/listen") && json_equal(x->id, id), id,
-                    "notifications/cancelled names %s, which is no subscription",
-                    sight_show(at, id));
+        SIGHT_CHECK(
+            at, "cancel.server.only-subscriptions", exchange_listens(x) && json_equal(x->id, id),
+            id, "notifications/cancelled names %s, which is no subscription", sight_show(at, id));
     } else if (at->session->id || session_is_shared(at->session)) {
         SIGHT_CHECK(
             at, "cancel.server.own-requests",
@@ -212,8 +201,8 @@ void monitor_flow(const sight *at) {
     if (!modern) {
         judge_legacy_timing(at);
     }
-    bool on_subscription = (x && text_is(x->method, "subscriptions/listen")) ||
-                           json_get(json_get(m->params, "_meta"), META_SUBSCRIPTION);
+    bool on_subscription =
+        exchange_listens(x) || json_get(json_get(m->params, "_meta"), META_SUBSCRIPTION);
     if (text_is(m->method, "notifications/cancelled")) {
         judge_cancellation(at);
     } else if (text_is(m->method, "notifications/progress") && !on_subscription) {

@@ -5,13 +5,9 @@
 #include "codec/media_type.h"
 #include "suite/gateway.h"
 
-static bool is_success(const exchange *x) {
-    return x->status >= 200 && x->status < 300;
-}
-
 static bool is_served_request(const exchange *x) {
     return x->session->channel == CHANNEL_HTTP && x->kind == SENT_REQUEST && !x->invalid &&
-           is_success(x);
+           exchange_has_2xx(x);
 }
 
 static bool is_modern(const exchange *x) {
@@ -157,7 +153,8 @@ static void judge_carriage(const sight *at) {
     const exchange *carrier = m->carrier;
     bool answers = m->kind == MESSAGE_RESPONSE && at->about == carrier;
     if (at->session->channel == CHANNEL_SSE) {
-        if (answers && is_success(carrier) && carrier->kind == SENT_REQUEST && !carrier->invalid) {
+        if (answers && exchange_has_2xx(carrier) && carrier->kind == SENT_REQUEST &&
+            !carrier->invalid) {
             sight_report(at, "sse.message-events", GRADE_BROKEN, NULL,
                          "a response comes in the body of the POST, not on the event stream");
         }
@@ -167,12 +164,11 @@ static void judge_carriage(const sight *at) {
         SIGHT_CHECK(at, "http.response.result-status", carrier->status == 200, NULL,
                     "a result comes with status %d", carrier->status);
     }
-    if (answers && carrier->kind == SENT_REQUEST && is_modern(carrier) && !is_success(carrier) &&
-        !is_http_refusal(carrier)) {
+    if (answers && carrier->kind == SENT_REQUEST && is_modern(carrier) &&
+        !exchange_has_2xx(carrier) && !is_http_refusal(carrier)) {
         judge_content_type(at);
     }
-    if (is_served_request(carrier) && has_known_type(carrier) &&
-        !text_is(carrier->method, "subscriptions/listen") &&
+    if (is_served_request(carrier) && has_known_type(carrier) && !exchange_listens(carrier) &&
         (carrier->mislabelled || !carrier->streamed)) {
         SIGHT_CHECK(at,
                     carrier->mislabelled && !carrier->streamed ? "http.stream.framing"
@@ -199,7 +195,7 @@ static void judge_one_way_status(const sight *at) {
     const char *what = x->kind == SENT_REPLY ? "a response" : x->method;
     if (x->status >= 400) {
         sight_pass(at, "http.notification.refused");
-    } else if (is_success(x) &&
+    } else if (exchange_has_2xx(x) &&
                SIGHT_CHECK(at, "http.notification.refused", !slice_contains(x->body, "\"error\""),
                            NULL, "%.80s is refused with an error, but with status %d", what,
                            x->status) &&

@@ -21,10 +21,6 @@ static const char *filter_for(const char *method) {
     return NULL;
 }
 
-static bool is_subscription(const exchange *x) {
-    return x && text_is(x->method, "subscriptions/listen");
-}
-
 static const cJSON *wish(const exchange *listen, const char *filter) {
     return json_get(json_get(listen->params, "notifications"), filter);
 }
@@ -131,7 +127,7 @@ static void judge_delivery(const sight *at, exchange *listen, const cJSON *id) {
 static exchange *likely_subscription(const session *s, const char *filter) {
     for (size_t i = s->exchange_count; i-- > 0;) {
         exchange *x = s->exchanges[i];
-        if (is_subscription(x) && x->answers == 0 && is_granted(wish(x, filter)) &&
+        if (exchange_listens(x) && x->answers == 0 && is_granted(wish(x, filter)) &&
             (!x->cancelled || x->cancelled_at >= s->caught_up_to)) {
             return x;
         }
@@ -149,7 +145,7 @@ static void judge_stray(const sight *at, const cJSON *id) {
         bool on_subscription = false;
         for (size_t i = 0; id && !m->carrier && i < at->session->exchange_count; i++) {
             const exchange *x = at->session->exchanges[i];
-            on_subscription |= is_subscription(x) && json_equal(x->id, id);
+            on_subscription |= exchange_listens(x) && json_equal(x->id, id);
         }
         SIGHT_CHECK(at,
                     on_subscription ? "subscriptions.no-request-scoped"
@@ -198,9 +194,9 @@ void monitor_subscriptions(const sight *at) {
         return;
     }
     const cJSON *id = json_get(json_get(m->params, "_meta"), META_SUBSCRIPTION);
-    if (m->kind == MESSAGE_RESPONSE && is_subscription(x)) {
+    if (m->kind == MESSAGE_RESPONSE && exchange_listens(x)) {
         judge_closing_result(at, x);
-    } else if (m->kind == MESSAGE_NOTIFICATION && is_subscription(x)) {
+    } else if (m->kind == MESSAGE_NOTIFICATION && exchange_listens(x)) {
         if (m->carrier) {
             SIGHT_CHECK(at, "subscriptions.http.stream", m->carrier->streamed, NULL,
                         "subscriptions/listen is answered as JSON, with no stream");

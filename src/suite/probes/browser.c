@@ -49,7 +49,7 @@ static text_list needed_headers(probe *p, const exchange *sent) {
     for (size_t i = 0; i < tools->entries.count && asked.count < MOST_HEADERS_ASKED; i++) {
         mirrors all = survey_mirrors(p->plan->survey, tools->entries.items[i]);
         for (size_t k = 0; k < all.count; k++) {
-            ask_for(p, &asked, arena_format(p->memory, "Mcp-Param-%s", all.items[k].name));
+            ask_for(p, &asked, mirroring_header_name(p->memory, &all.items[k]));
         }
     }
     return asked;
@@ -71,7 +71,7 @@ static exchange *send_preflight(probe *p, const text_list *asked) {
 
 static void judge_preflight(probe *p, const exchange *x, const text_list *asked) {
     p->doing = "the preflight";
-    if (!web_succeeded(x)) {
+    if (!exchange_has_2xx(x)) {
         web_expect(p, x, "advice.browser.preflight", false, GRADE_BROKEN, "status 2xx");
         return;
     }

@@ -121,19 +121,22 @@ static void test_cancellation(probe *p) {
 // The client breaks a rule here, but the first request was valid and still deserves its answer.
 static void test_id_clash(probe *p) {
     slow_call slow = {0};
-    if (!p->plan->has_slow_call || !slow_request(p, &slow)) {
+    if (!slow_request(p, &slow) || !(slow.configured || p->plan->has_slow_call)) {
         return;
     }
     exchange *first = probe_send(p, &slow.call);
-    exchange_watch(first, exchange_has_head, slow_enough / 2);
+    if (!probe_fence(p, p->session) || first->outcome != OUTCOME_OPEN) {
+        return;
+    }
     slow_request(p, &slow);
     json_set(p->memory, slow.call.body, "id", json_copy(p->memory, first->id));
     slow.call.invalid = true;
-    p->control = first->outcome == OUTCOME_OPEN ? exchange_wait(probe_send(p, &slow.call)) : NULL;
-    if (p->control && !exchange_watch(first, NULL, probe_patience(p))) {
+    p->control = probe_send(p, &slow.call);
+    slow_request(p, &slow); // a later call under its own id shows how long the first may take
+    if (exchange_wait(probe_send(p, &slow.call))->result &&
+        !exchange_watch(first, NULL, probe_patience(p)) && !loop_halted(p->run->client->events)) {
         probe_report(p, first, "http.post-stream.has-response", GRADE_BROKEN,
-                     "a call's stream never gets its response once another request has come under "
-                     "the same id");
+                     "a running call gets no response once another POST has used its id");
     }
 }
 

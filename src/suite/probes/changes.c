@@ -77,8 +77,7 @@ static cJSON *bystander_filter(probe *p) {
             return filter_for(p, resources->entries.items[i]->key);
         }
     }
-    return p->item == RESOURCE_UPDATE ? filter_for(p, "mcpassay-none://example.invalid/nothing")
-                                      : filter;
+    return p->item == RESOURCE_UPDATE ? filter_for(p, MADE_UP_URI) : filter;
 }
 
 static void test_modern_change(probe *p) {

@@ -221,9 +221,7 @@ bool list_differs_elsewhere(probe *p) {
 
 static bool changing_tool_ran(const probe *p) {
     for (size_t i = 0; i < p->plan->tools.count; i++) {
-        const cJSON *tool = survey_entry(p->plan->survey, p->plan->tools.items[i].tool);
-        if (!p->plan->tools.items[i].trigger &&
-            !cJSON_IsTrue(json_at(tool, "/annotations/readOnlyHint"))) {
+        if (!p->plan->tools.items[i].trigger && !p->plan->tools.items[i].tool->read_only) {
             return true;
         }
     }

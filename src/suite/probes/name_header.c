@@ -1,6 +1,6 @@
 // Mcp-Name, on each method that carries a name.
-#include "suite/facts.h"
 #include "suite/probes/header_trials.h"
+#include "suite/variables.h"
 
 static const char *const methods[] = {"tools/call", "prompts/get", "resources/read"};
 
@@ -40,8 +40,7 @@ static cJSON *listed_target(const probe *p) {
 // Only a made-up name can hold such characters and still equal the body. The usual answer to that
 // name shows nothing, unless the server checks headers first.
 static void test_characters(probe *p, header_trials *trials) {
-    const char *prefix =
-        p->item == LIST_RESOURCES ? "mcpassay-none://example.invalid/" : "mcpassay_";
+    const char *prefix = p->item == LIST_RESOURCES ? MADE_UP_URI : "mcpassay_";
     const char *name = arena_format(p->memory, "%s\xC3\xA9", prefix);
     trials->params = naming(p, name);
     trials->may_fail_anyway = true;
@@ -65,9 +64,7 @@ static void test_name(probe *p) {
     }
     header_trials trials = {p, methods[p->item], listed_target(p), "Mcp-Name", true, {0}};
     if (!trials.params) {
-        trials.params =
-            naming(p, p->item == LIST_RESOURCES ? "mcpassay-none://example.invalid/nothing"
-                                                : "mcpassay_nothing");
+        trials.params = naming(p, p->item == LIST_RESOURCES ? MADE_UP_URI : "mcpassay_nothing");
     }
     request valid = request_new(p->session, p->memory, trials.method, trials.params);
     const exchange *control = p->control = probe_ask(p, &valid);

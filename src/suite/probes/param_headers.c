@@ -1,4 +1,5 @@
 // Mcp-Param-*, on each mirrored parameter of the tools that may run.
+#include "client/mirroring.h"
 #include "suite/probes/header_trials.h"
 
 enum { MOST_TOOLS = 8, MOST_PARAMETERS = 12 };
@@ -141,7 +142,7 @@ static void test_parameter(probe *p) {
     bench b = {{p,
                 "tools/call",
                 control->params,
-                arena_format(p->memory, "Mcp-Param-%s", chosen.annotation.name),
+                mirroring_header_name(p->memory, &chosen.annotation),
                 exchange_refused(control),
                 {0}},
                &chosen.annotation,

@@ -30,12 +30,19 @@ void advise_migration(run *of);
 // Shared by the probes.
 
 #define MADE_UP_VERSION "2099-01-01"
+// A slower tool, or one with a large result, is called as few times as will do.
+#define QUICK_SECONDS 0.5
+#define MADE_UP_URI "mcpassay-none://example.invalid/nothing"
 
 // The number of tools that are called, and the record of a per-tool task.
 size_t count_tools(plan *of);
 tool_record *probe_tool(const probe *p);
 // Whether calling it once more costs little.
 bool tool_is_quick(const probe *p, const tool_record *record);
+// The quickest read-only tool that succeeds with no input and a small result, or NULL.
+const tool_record *plain_tool(const probe *p);
+// The slowest such tool that takes less than `seconds`.
+const tool_record *slowest_plain_tool(const probe *p, double seconds);
 request tool_request(probe *p, const tool_record *record, const cJSON *arguments);
 // Calls a quick tool that reports progress or logs, if there is one, and asks for both.
 void call_noisiest_tool(probe *p);

@@ -1,7 +1,7 @@
 // Gets prompts, and completes their arguments and those of templates.
 #include "codec/uri_template.h"
-#include "suite/facts.h"
 #include "suite/probes/probes.h"
+#include "suite/variables.h"
 
 enum { MOST_PROMPTS = 20, MOST_COMPLETED = 4 };
 

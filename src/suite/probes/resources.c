@@ -91,15 +91,14 @@ static bool judge_missing(probe *p, const exchange *x) {
 }
 
 static void test_missing(probe *p) {
-    static const char missing[] = "mcpassay-none://example.invalid/nothing";
     const listing *templates = &p->plan->survey->lists[LIST_TEMPLATES];
     for (size_t i = 0; i < templates->entries.count; i++) {
-        if (template_could_match(templates->entries.items[i]->key, missing)) {
+        if (template_could_match(templates->entries.items[i]->key, MADE_UP_URI)) {
             return;
         }
     }
     p->doing = "resources/read of a resource that does not exist";
-    if (judge_missing(p, probe_call(p, "resources/read", "{'uri':%s}", missing))) {
+    if (judge_missing(p, probe_call(p, "resources/read", "{'uri':%s}", MADE_UP_URI))) {
         p->doing = "resources/read of a text that is no URI";
         exchange *x = probe_call(p, "resources/read", "{'uri':'mcpassay no uri'}");
         probe_expect(p, x, "resources.read.validates-uri", x->error, "an error");

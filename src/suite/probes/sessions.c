@@ -94,9 +94,9 @@ static void test_end(probe *p) {
     exchange *x = web_wait(probe_send(p, &end));
     p->control = x;
     p->doing = "DELETE with the session id";
-    web_expect(p, x, "http.session.delete", web_succeeded(x) || x->status == 405, GRADE_BROKEN,
+    web_expect(p, x, "http.session.delete", exchange_has_2xx(x) || x->status == 405, GRADE_BROKEN,
                "status 2xx or 405");
-    if (!web_succeeded(x)) {
+    if (!exchange_has_2xx(x)) {
         probe_skip(p, "http.session.ended-404", "the server does not let a client end its session");
         return;
     }

@@ -40,26 +40,13 @@ static void test_used(probe *p) {
     close_input(p, "after use", 0);
 }
 
-static const tool_record *fastest_read_only_tool(const probe *p) {
-    const tool_record *fastest = NULL;
-    for (size_t i = 0; i < p->plan->tools.count; i++) {
-        const tool_record *each = &p->plan->tools.items[i];
-        const cJSON *tool = survey_entry(p->plan->survey, each->tool);
-        if (each->succeeded && !each->asks_input && tool_is_quick(p, each) &&
-            cJSON_IsTrue(json_at(tool, "/annotations/readOnlyHint")) &&
-            (!fastest || each->seconds < fastest->seconds)) {
-            fastest = each;
-        }
-    }
-    return fastest;
-}
-
 static void test_busy(probe *p) {
     bool subscribed =
         p->plan->listens && subscribe(p, full_filter(p), NULL)->outcome == OUTCOME_OPEN;
     exchange *pending[PENDING_REQUESTS];
     size_t count = p->lane && p->lane->one_by_one ? 1 : PENDING_REQUESTS;
-    const tool_record *tool = fastest_read_only_tool(p);
+    const tool_record *tool = plain_tool(p);
+    tool = tool && tool_is_quick(p, tool) ? tool : NULL;
     for (size_t i = 0; i < count; i++) {
         request made = tool ? tool_request(p, tool, tool->arguments)
                             : probe_request(p, request_ping_method(p->session), NULL);

@@ -1,5 +1,4 @@
 // The GET stream of legacy Streamable HTTP, several streams at once, and resumption.
-#include "suite/config.h"
 #include "suite/probes/web.h"
 
 static bool is_listening(const exchange *x) {
@@ -136,28 +135,6 @@ static void test_resumption(probe *p) {
                  "resuming one request's stream replays the response from another's");
 }
 
-// The client breaks a rule here, but the first request is still owed its response.
-static void test_id_in_use(probe *p) {
-    request first;
-    request control;
-    if (!probe_trigger_request(p, "slow", &first) || !probe_trigger_request(p, "slow", &control)) {
-        return;
-    }
-    exchange *x = probe_send(p, &first);
-    probe_fence(p, p->session);
-    first.invalid = true;
-    p->control = probe_send(p, &first);
-    if (web_wait(probe_send(p, &control))->result && !exchange_watch(x, NULL, probe_patience(p)) &&
-        !loop_halted(p->run->client->events)) {
-        probe_report(p, x, "http.post-stream.has-response", GRADE_BROKEN,
-                     "a running call gets no response once another POST has used its id");
-    }
-}
-
-static size_t count_if_slow(plan *of) {
-    return config_trigger(of->run->options->config, "slow") != NULL;
-}
-
 const probe_kind stream_probes[] = {
     {"a GET stream", "http.get.* http.streams.*", "http !modern", PLACE_PREPARE, test_listening,
      NULL},
@@ -165,7 +142,5 @@ const probe_kind stream_probes[] = {
     {"two GET streams", "http.streams.no-broadcast", "session", PLACE_LAST, test_broadcast, NULL},
     {"a resumed stream", "http.resume.same-stream-only", "", PLACE_FRESH, test_resumption,
      count_if_resumable},
-    {"an id that is in use", "http.post-stream.has-response", "session", PLACE_FRESH,
-     test_id_in_use, count_if_slow},
     {0},
 };

@@ -15,8 +15,7 @@ cJSON *full_filter(probe *p) {
     return json_build(p->memory,
                       "{'toolsListChanged':true,'promptsListChanged':true,'resourcesListChanged':"
                       "true,'resourceSubscriptions':[%s]}",
-                      resources->entries.count ? resources->entries.items[0]->key
-                                               : "mcpassay-none://example.invalid/nothing");
+                      resources->entries.count ? resources->entries.items[0]->key : MADE_UP_URI);
 }
 
 exchange *subscribe(probe *p, const cJSON *filter, const cJSON *id) {

@@ -27,8 +27,7 @@ static void try_value(variants *all, const char *name, const cJSON *value) {
 static void test_variants(probe *p) {
     const tool_record *record = probe_tool(p);
     const cJSON *tool = survey_entry(p->plan->survey, record->tool);
-    if (!record->succeeded || !tool_is_quick(p, record) ||
-        !cJSON_IsTrue(json_at(tool, "/annotations/readOnlyHint"))) {
+    if (!record->succeeded || !tool_is_quick(p, record) || !record->tool->read_only) {
         return;
     }
     variants all = {

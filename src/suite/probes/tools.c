@@ -1,5 +1,4 @@
 // Calls every tool that may run. The monitors judge what comes back.
-#include "suite/facts.h"
 #include "suite/probes/probes.h"
 
 enum {
@@ -8,30 +7,9 @@ enum {
     TOOLS_CALLED_ALONE = 3,
     LARGE_RESULT = 1 << 20
 };
-// A slower tool, or one with a large result, is called as few times as will do.
-static const double quick_seconds = 0.5;
-
-size_t count_tools(plan *of) {
-    return of->tools.count;
-}
-
-tool_record *probe_tool(const probe *p) {
-    return &p->plan->tools.items[p->item];
-}
-
-request tool_request(probe *p, const tool_record *record, const cJSON *arguments) {
-    p->doing = arena_format(p->memory, "a call of %.80s", record->tool->key);
-    return probe_request(p, "tools/call", "{'name':%s,'arguments':%j}", record->tool->key,
-                         arguments);
-}
 
 static const cJSON *input_schema(const probe *p, const tool_record *record) {
     return json_get(survey_entry(p->plan->survey, record->tool), "inputSchema");
-}
-
-bool tool_is_quick(const probe *p, const tool_record *record) {
-    return !record->unanswered && !record->large &&
-           record->seconds < quick_seconds + p->run->client->latency;
 }
 
 static void call_plainly(probe *p, tool_record *record, const cJSON *arguments) {
@@ -130,7 +108,7 @@ static const tool_record *quick_success(const probe *p, bool slowest) {
 static void test_simultaneous_calls(probe *p) {
     const tool_record *record = quick_success(p, true);
     double affordable =
-        fmin(p->run->options->target.timeout / 4, quick_seconds) / SIMULTANEOUS_CALLS +
+        fmin(p->run->options->target.timeout / 4, QUICK_SECONDS) / SIMULTANEOUS_CALLS +
         p->run->client->latency;
     record = record && record->seconds > affordable ? quick_success(p, false) : record;
     if (!record || record->seconds > affordable || p->run->options->target.jobs == 1 ||

@@ -1,6 +1,6 @@
 // Version errors on a used process, and the lists of versions that the server gives.
-#include "suite/facts.h"
 #include "suite/probes/probes.h"
+#include "suite/variables.h"
 
 #include <string.h>
 
@@ -92,7 +92,7 @@ static void test_version(probe *p, const char *method, bool when_fresh) {
 static void test_used_process(probe *p) {
     bool refuses_version = passed_when_fresh(p, "version.unsupported.error");
     bool demands_capabilities = passed_when_fresh(p, "meta.required.client-capabilities");
-    const char *method = json_text(facts_variable(p->session, p->memory, NULL, "list"));
+    const char *method = json_text(case_variable(p->session, p->memory, NULL, "list"));
     const exchange *control = p->control = probe_call(p, method, NULL);
     if (!control->result) {
         return;

@@ -6,7 +6,6 @@
 
 #define FOREIGN_ORIGIN "https://mcpassay.example.invalid"
 
-bool web_succeeded(const exchange *x);
 // Status 200 and an event stream.
 bool web_is_stream(const exchange *x);
 // Waits for the answer, or for the head of a GET stream. A loss is not held against the server.
@@ -18,7 +17,5 @@ bool web_expect(probe *p, const exchange *x, const char *rule, bool held, grade 
                 const char *expected);
 // The first list that the server has, or else its ping.
 const char *web_plain_method(const probe *p);
-// A read-only tool that answers at once, or NULL.
-const tool_record *web_plain_tool(const probe *p);
 
 #endif
