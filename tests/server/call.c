@@ -84,6 +84,12 @@ void call_end(call *self) {
     }
 }
 
+void calls_end_all(server *host) {
+    while (!TAILQ_EMPTY(&host->calls)) {
+        call_end(TAILQ_FIRST(&host->calls));
+    }
+}
+
 void call_run(call *self, call_step *step) {
     server *host = self->server;
     self->running++;

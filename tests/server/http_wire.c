@@ -6,7 +6,6 @@
 #include "http.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/listener.h>
@@ -81,10 +80,7 @@ static bool add_header(exchange *http, slice line) {
     if (colon == SIZE_MAX || !header_is_token(slice_part(line, 0, colon))) {
         return false;
     }
-    char *name = arena_text(http->memory, slice_part(line, 0, colon));
-    for (char *at = name; *at; at++) {
-        *at = (char)tolower((unsigned char)*at);
-    }
+    const char *name = arena_lower(http->memory, slice_part(line, 0, colon));
     cJSON *earlier = json_get(http->headers, name);
     char *value = arena_text(http->memory, header_trim(slice_from(line, colon + 1)));
     if (earlier) {
@@ -290,9 +286,7 @@ int http_serve(server *host) {
     fflush(stdout);
     event_base_dispatch(host->loop);
     evconnlistener_free(listener);
-    while (!TAILQ_EMPTY(&host->calls)) {
-        call_end(TAILQ_FIRST(&host->calls));
-    }
+    calls_end_all(host);
     while (!TAILQ_EMPTY(&host->sessions)) {
         session_end(host, TAILQ_FIRST(&host->sessions));
     }

@@ -4,7 +4,6 @@
 #include "http.h"
 #include "offer.h"
 
-#include <ctype.h>
 #include <math.h>
 
 static bool has_mirrors(call *self) {
@@ -79,10 +78,8 @@ static bool mirrors_value(call *self, slice header, const cJSON *value) {
 }
 
 static bool parameter_agrees(call *self, const char *name, const cJSON *value) {
-    char *lower = arena_format(self->memory, "mcp-param-%s", name);
-    for (char *at = lower; *at; at++) {
-        *at = (char)tolower((unsigned char)*at);
-    }
+    const char *lower =
+        arena_format(self->memory, "mcp-param-%s", arena_lower(self->memory, slice_of(name)));
     const char *header = exchange_header(self->http, lower);
     self->parameter = name;
     if (!header) {

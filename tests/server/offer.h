@@ -21,6 +21,9 @@ cJSON *json_share(arena *memory, const cJSON *value);
 // Whether `value` fits a schema of the catalogue. Only the keywords used there are known.
 bool schema_fits(call *self, const cJSON *schema, const cJSON *value);
 bool uri_is_valid(const char *uri);
+
+// seal.c
+
 // `text`, a dot and a checksum under a fixed key, so that any process can check it.
 const char *seal(call *self, const char *text);
 bool seal_is_intact(call *self, const char *sealed);

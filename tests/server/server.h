@@ -153,6 +153,7 @@ void call_run(call *self, call_step *step);
 void call_wait(call *self, long milliseconds, call_step *step);
 // Ends the call without a word more.
 void call_end(call *self);
+void calls_end_all(server *host);
 // Answers a waiting call now, as well as can be done.
 void call_conclude(call *self);
 void call_notify(call *self, const char *method, cJSON *params);

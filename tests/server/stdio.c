@@ -86,9 +86,7 @@ int stdio_serve(server *host) {
     self.readable = event_new(host->loop, STDIN_FILENO, EV_READ | EV_PERSIST, on_readable, &self);
     event_add(self.readable, NULL);
     event_base_dispatch(host->loop);
-    while (!TAILQ_EMPTY(&host->calls)) {
-        call_end(TAILQ_FIRST(&host->calls));
-    }
+    calls_end_all(host);
     session_end(host, self.session);
     event_free(self.readable);
     buffer_free(&self.lines.partial);
