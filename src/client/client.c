@@ -4,6 +4,7 @@
 
 static const double poll_interval = 0.01;
 static const double stop_grace = 2;
+static const double distant_seconds = 0.03;
 
 static void on_time_limit(void *context, short revents) {
     (void)revents;
@@ -37,6 +38,10 @@ void client_free(client *self) {
 
 double client_now(const client *self) {
     return loop_now(self->events);
+}
+
+bool client_is_distant(const client *self) {
+    return self->latency > distant_seconds;
 }
 
 void client_limit_time(client *self, double seconds) {

@@ -118,6 +118,8 @@ client *client_new(const target *to, observer watcher);
 // Kills whatever is left of the processes that were started. Close the sessions first.
 void client_free(client *self);
 double client_now(const client *self);
+// Whether even the fastest answer took so long that waiting costs more than the work.
+bool client_is_distant(const client *self);
 // Halts the loop after `seconds`.
 void client_limit_time(client *self, double seconds);
 // For `URL -- COMMAND`: starts the command and waits for the URL. Returns NULL, or the cause.

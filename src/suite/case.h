@@ -18,6 +18,7 @@ typedef enum {
     PLACE_END_MAIN, // these end their session
     PLACE_END_SECOND,
     PLACE_PREPARE, // on the main session, before all else
+    PLACE_FLOWS,   // on the main session, beside others, once the tools' habits are known
     PLACE_COUNT
 } place;
 

@@ -59,6 +59,10 @@ double probe_patience(const probe *p) {
     return fmin(p->run->options->target.timeout, longest_patience + 2 * p->run->client->latency);
 }
 
+bool probe_may_overlap(const probe *p) {
+    return p->run->options->target.jobs != 1 && !(p->lane && p->lane->one_by_one);
+}
+
 void probe_quiet(probe *p) {
     client *owner = p->run->client;
     loop_wait(owner->events, NULL, NULL,

@@ -44,6 +44,8 @@ exchange *probe_call(probe *p, const char *method, const char *params, ...);
 void probe_drop(probe *p, exchange *x);
 // Whether a ping is still answered, which also shows that all earlier input was read.
 bool probe_fence(probe *p, session *on);
+// Whether it may have several requests open at once.
+bool probe_may_overlap(const probe *p);
 // Waits for what should not come: a moment, longer on a slow link.
 void probe_quiet(probe *p);
 // How long to wait for a notification that has no deadline.

@@ -3,8 +3,8 @@
 #include "suite/losses.h"
 
 enum {
-    SHARED_CHANNEL_WIDTH = 8,
-    HTTP_WIDTH = 32,
+    NARROW_WIDTH = 8,
+    FULL_WIDTH = 32,
     OWN_SESSIONS_WIDTH = 2,
     MOST_RESTARTS = 4,
     MOST_SECOND_TRIES = 12
@@ -109,12 +109,15 @@ static bool make_ready(lane *in, place at) {
 }
 
 static size_t width_of(const lane *in, place at) {
-    size_t jobs = in->plan->run->options->target.jobs;
-    bool shared = in->plan->run->found.channel != CHANNEL_HTTP;
-    bool exclusive = at == PLACE_FIRST || at == PLACE_LAST || (shared && at >= PLACE_ALONE);
-    return (exclusive && (shared || at == PLACE_LAST)) || in->one_by_one || jobs == 1 ? 1
-           : shared ? SHARED_CHANNEL_WIDTH
-                    : HTTP_WIDTH;
+    const run *of = in->plan->run;
+    bool shared = of->found.channel != CHANNEL_HTTP;
+    bool side_by_side =
+        at == PLACE_MAIN || at == PLACE_FEATURES || at == PLACE_SECOND || at == PLACE_FLOWS;
+    if (at == PLACE_LAST || (shared && !side_by_side) || in->one_by_one ||
+        of->options->target.jobs == 1) {
+        return 1;
+    }
+    return shared && !client_is_distant(of->client) ? NARROW_WIDTH : FULL_WIDTH;
 }
 
 typedef struct {
@@ -127,7 +130,7 @@ static bool has_room(void *context) {
     return next->in->active < width_of(next->in, next->at);
 }
 
-static void run_wave(lane *in, place at) {
+static void start_wave(lane *in, place at) {
     plan *of = in->plan;
     loop *events = events_of(of);
     for (size_t i = 0; i < of->tasks.count && !loop_halted(events); i++) {
@@ -143,9 +146,14 @@ static void run_wave(lane *in, place at) {
         in->active++;
         loop_spawn(events, run_in_lane, p, &in->running);
     }
+}
+
+static void run_wave(lane *in, place at) {
+    loop *events = events_of(in->plan);
+    start_wave(in, at);
     loop_outwait(events, is_idle, in, NEVER);
     while (in->running) { // some are parked
-        probe_quiet(&(probe){.run = of->run});
+        probe_quiet(&(probe){.run = in->plan->run});
         in->quiet_windows++;
         loop_outwait(events, NULL, NULL, 0);
         loop_outwait(events, is_idle, in, NEVER);
@@ -169,7 +177,10 @@ static void run_on_own_session(void *argument) {
     } else {
         p->task->state = p->confirming ? TASK_DONE : TASK_LOST;
     }
-    finish_session(p->session);
+    // An exit can cost as much as a start, and the lanes show what the server prints on its way
+    // out.
+    bool routine = p->task->source && p->task->source->built_in && !p->confirming;
+    routine ? session_close(p->session) : finish_session(p->session);
 }
 
 static bool few_running(void *count) {
@@ -216,7 +227,8 @@ static void stage_valid(void *argument) {
     run_wave(&of->main, PLACE_PREPARE);
     run_wave(&of->main, PLACE_MAIN);
     run_wave(&of->main, PLACE_FEATURES);
-    run_wave(&of->main, PLACE_ALONE);
+    (session_is_shared(of->first) ? run_wave : start_wave)(&of->main, PLACE_ALONE);
+    run_wave(&of->main, PLACE_FLOWS);
     loop_join(events_of(of), &of->opening_second);
     if (of->run->found.channel != CHANNEL_STDIO) {
         loop_join(events_of(of), &of->apart); // they share the server with what comes next

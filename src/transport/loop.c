@@ -123,6 +123,21 @@ void loop_unwatch(loop *events, const watch *removed) {
     }
 }
 
+// True if a timer was due.
+static bool fire_timers(loop *events) {
+    double now = loop_now(events);
+    bool fired = false;
+    for (size_t i = 0; i < events->watch_count; i++) {
+        watch *each = events->watches[i];
+        if (each && each->due > 0 && each->due <= now) {
+            each->due = 0;
+            each->fire(each->context, 0);
+            fired = true;
+        }
+    }
+    return fired;
+}
+
 static void poll_once(loop *events, double until) {
     size_t count = 0;
     for (size_t i = 0; i < events->watch_count; i++) {
@@ -136,14 +151,9 @@ static void poll_once(loop *events, double until) {
     events->watch_count = count;
     double wait_ms = fmin(fmax(ceil((until - loop_now(events)) * 1000), 0), LONGEST_POLL_MS);
     poll(events->polled, count, (int)wait_ms);
-    double now = loop_now(events);
     for (size_t i = 0; i < count; i++) {
         watch *each = events->watches[i];
-        bool due = each && each->due > 0 && each->due <= now;
-        if (due) {
-            each->due = 0;
-        }
-        if (each && (due || events->polled[i].revents)) {
+        if (each && events->polled[i].revents) {
             each->fire(each->context, events->polled[i].revents);
         }
     }
@@ -189,10 +199,17 @@ static double run_jobs(loop *events, double polled_at, bool *ran) {
 }
 
 void loop_run(loop *events) {
+    bool timers_had_turn = false;
     for (double polled_at = 0; events->busy;) {
         bool ran = false;
         double next = run_jobs(events, polled_at, &ran);
-        if (!ran) {
+        if (ran) {
+            continue;
+        }
+        // Every HTTP request starts on a timer, which needs no poll of its own. They take turns, so
+        // that neither starves the other.
+        timers_had_turn = !timers_had_turn && fire_timers(events);
+        if (!timers_had_turn) {
             polled_at = loop_now(events);
             poll_once(events, next);
         }

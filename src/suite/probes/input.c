@@ -264,12 +264,12 @@ static void test_legacy_input(probe *p) {
 }
 
 const probe_kind input_probes[] = {
-    {"fewer client capabilities", "", "modern", PLACE_ALONE, test_capabilities, count_tools},
-    {"extra and missing answers", "mrtr.responses.*", "modern", PLACE_ALONE, test_altered_answers,
+    {"fewer client capabilities", "", "modern", PLACE_FLOWS, test_capabilities, count_tools},
+    {"extra and missing answers", "mrtr.responses.*", "modern", PLACE_FLOWS, test_altered_answers,
      count_tools},
-    {"refused elicitations", "elicitation.decline-handled", "modern", PLACE_ALONE, test_refusals,
+    {"refused elicitations", "elicitation.decline-handled", "modern", PLACE_FLOWS, test_refusals,
      count_tools},
-    {"bad form data", "elicitation.form.validates-answer", "modern", PLACE_ALONE, test_misfit,
+    {"bad form data", "elicitation.form.validates-answer", "modern", PLACE_FLOWS, test_misfit,
      count_tools},
     {"malformed inputResponses", "mrtr.responses.validated", "modern tools", PLACE_INVALID,
      test_malformed_answers, NULL},

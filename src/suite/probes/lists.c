@@ -281,7 +281,7 @@ static void test_order(probe *p) {
     for (size_t i = 0; i < count; i++) {
         request again = probe_request(p, "tools/list", NULL);
         samples[i] = probe_send(p, &again);
-        if (p->session->process) {
+        if (!p->lane || !probe_may_overlap(p)) {
             probe_wait(p, samples[i]);
         }
     }
@@ -314,11 +314,11 @@ const probe_kind list_probes[] = {
     {"tools/list again", "tools.list.stable-order", "tools", PLACE_MAIN, test_order, NULL},
     {"a list under another clientInfo", "meta.client-info.no-influence", "", PLACE_MAIN,
      test_identity, count_lists},
-    {"a cursor elsewhere", "stateless.no-affinity", "modern", PLACE_ALONE, test_cursor_elsewhere,
+    {"a cursor elsewhere", "stateless.no-affinity", "modern", PLACE_FLOWS, test_cursor_elsewhere,
      count_lists},
     {"a list elsewhere",
      "tools.list.connection-independent prompts.list.connection-independent "
      "resources.list.connection-independent",
-     "", PLACE_ALONE, test_independence, count_lists},
+     "", PLACE_FLOWS, test_independence, count_lists},
     {0},
 };

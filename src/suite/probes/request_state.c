@@ -135,7 +135,7 @@ static void test_state(probe *p) {
 }
 
 const probe_kind state_probes[] = {
-    {"a retry", "mrtr.state.* stateless.no-affinity", "modern", PLACE_ALONE, test_state,
+    {"a retry", "mrtr.state.* stateless.no-affinity", "modern", PLACE_FLOWS, test_state,
      count_tools},
     {0},
 };

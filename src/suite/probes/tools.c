@@ -111,8 +111,7 @@ static void test_simultaneous_calls(probe *p) {
         fmin(p->run->options->target.timeout / 4, QUICK_SECONDS) / SIMULTANEOUS_CALLS +
         p->run->client->latency;
     record = record && record->seconds > affordable ? quick_success(p, false) : record;
-    if (!record || record->seconds > affordable || p->run->options->target.jobs == 1 ||
-        (p->lane && p->lane->one_by_one)) {
+    if (!record || record->seconds > affordable || !probe_may_overlap(p)) {
         return;
     }
     exchange *calls[SIMULTANEOUS_CALLS];
