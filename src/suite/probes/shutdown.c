@@ -5,6 +5,7 @@
 enum { PENDING_REQUESTS = 24 };
 static const double shortest_grace = 2;
 static const double children_grace = 0.5;
+static const double longest_last_call = 0.25;
 
 // `work` is how long the requests in hand may take, one after another.
 static void close_input(probe *p, const char *when, double work) {
@@ -47,14 +48,18 @@ static void test_busy(probe *p) {
     size_t count = p->lane && p->lane->one_by_one ? 1 : PENDING_REQUESTS;
     const tool_record *tool = plain_tool(p);
     tool = tool && tool_is_quick(p, tool) ? tool : NULL;
+    // Whether a quick last answer beats the end of stdin is a race within the server.
+    const tool_record *last = slowest_plain_tool(p, longest_last_call);
+    double work = 0;
     for (size_t i = 0; i < count; i++) {
+        tool = last && i + 1 == count ? last : tool;
+        work += tool ? tool->seconds : p->run->client->latency;
         request made = tool ? tool_request(p, tool, tool->arguments)
                             : probe_request(p, request_ping_method(p->session), NULL);
         made.held = i + 1 < count;
         pending[i] = probe_send(p, &made);
     }
-    close_input(p, subscribed ? "with a subscription open" : "after use",
-                (double)count * (tool ? tool->seconds : p->run->client->latency));
+    close_input(p, subscribed ? "with a subscription open" : "after use", work);
     for (size_t i = 0; i < count && p->session->garbled_at < 0; i++) {
         if (pending[i]->outcome != OUTCOME_ABANDONED) {
             probe_report(p, pending[i], "advice.stdio.eof-drops-pending",
