@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define INITIALIZED "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}"
+
 enum { LONGEST_BODY = 4096, MOST_STEPS = 3 };
 
 typedef struct {
@@ -25,11 +27,16 @@ static void option(script *out, const char *name, const char *value) {
 
 static void write_curl(script *out, const exchange *x, arena *memory) {
     const target *to = out->on->client->target;
-    buffer_format(&out->text, "curl -sSi -m %g", to->timeout);
+    // The events of HTTP+SSE go into a pipe, which has to get them at once and without the head.
+    buffer_format(&out->text, "curl -sS%c -m %g", x == out->on->stream ? 'N' : 'i', to->timeout);
     bool implied = x->kind != SENT_BARE && (!x->http_method || text_is(x->http_method, "POST"));
     option(out, " -X ", implied ? NULL : x->http_method);
     buffer_text(&out->text, strpbrk(x->url, "[]{}") ? " -g" : "");
-    option(out, " ", x->url);
+    if (text_is(x->url, out->on->post_url) && x->kind != SENT_BARE) {
+        buffer_text(&out->text, " \"$endpoint\"");
+    } else {
+        option(out, " ", x->url);
+    }
     option(out, " --cacert ", to->http.cacert);
     option(out, " --capath ", to->http.capath);
     option(out, " --cert ", to->http.cert);
@@ -54,24 +61,50 @@ static void write_curl(script *out, const exchange *x, arena *memory) {
     }
 }
 
+static void write_initialized(script *out, arena *memory) {
+    const session *s = out->on;
+    exchange notice = {.session = (session *)s,
+                       .memory = memory,
+                       .kind = SENT_NOTIFICATION,
+                       .url = s->opening->url,
+                       .bytes = slice_of(INITIALIZED)};
+    notice.headers = mirroring_headers(&notice);
+    for (size_t i = 0; i < s->client->target->headers.count; i++) {
+        LIST_ADD(memory, notice.headers, s->client->target->headers.items[i]);
+    }
+    write_curl(out, &notice, memory);
+    buffer_text(&out->text, " >/dev/null; ");
+}
+
+// Only the end of the endpoint is taken from the new stream, so the server cannot choose the host.
+static void write_old_sse(script *out, const exchange *const *steps, size_t count, arena *memory) {
+    const session *s = out->on;
+    const char *query = strchr(s->post_url, '?');
+    const char *cut = query ? query : strrchr(s->post_url, '/');
+    write_curl(out, s->stream, memory);
+    word(out, " | { while read -r line && [ \"${line#data:}\" = \"$line\" ]; do :; done; endpoint=",
+         (slice){s->post_url, (size_t)(cut + 1 - s->post_url)});
+    buffer_format(&out->text, "$(printf %%s \"${line%s}\" | tr -d '\\r'); ",
+                  query ? "#*\\?" : "##*/");
+    if (s->opening && steps[0] != s->opening) {
+        write_curl(out, s->opening, memory);
+        buffer_text(&out->text, " >/dev/null; ");
+        write_initialized(out, memory);
+    }
+    for (size_t i = 0; i < count; i++) {
+        write_curl(out, steps[i], memory);
+        buffer_text(&out->text, "; ");
+    }
+    buffer_text(&out->text, "cat; }");
+}
+
 static void write_http(script *out, const exchange *const *steps, size_t count, arena *memory) {
     const session *s = out->on;
     if (s->id && steps[0] != s->opening) {
         buffer_text(&out->text, "session=$(");
         write_curl(out, s->opening, memory);
         buffer_text(&out->text, " | tr -d '\\r' | sed -n 's/^mcp-session-id: *//Ip'); ");
-        exchange notice = {
-            .session = (session *)s,
-            .memory = memory,
-            .kind = SENT_NOTIFICATION,
-            .url = s->opening->url,
-            .bytes = slice_of("{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}")};
-        notice.headers = mirroring_headers(&notice);
-        for (size_t i = 0; i < s->client->target->headers.count; i++) {
-            LIST_ADD(memory, notice.headers, s->client->target->headers.items[i]);
-        }
-        write_curl(out, &notice, memory);
-        buffer_text(&out->text, " >/dev/null; ");
+        write_initialized(out, memory);
     }
     // Without a session requests are independent, unless one listens to what the next does.
     for (size_t i = 0; i + 1 < count; i++) {
@@ -90,10 +123,7 @@ static void write_pipe(script *out, const exchange *const *steps, size_t count, 
     buffer_text(&out->text, "{ printf '%s\\n'");
     if (s->opening && (count == 0 || s->opening->sent_at < steps[0]->sent_at)) {
         word(out, " ", s->opening->bytes);
-        buffer_text(&out->text,
-                    s->initialized
-                        ? " '{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}'"
-                        : "");
+        buffer_text(&out->text, s->initialized ? " '" INITIALIZED "'" : "");
     }
     for (size_t i = 0; i < count; i++) {
         slice line = steps[i]->bytes;
@@ -148,26 +178,33 @@ static const exchange *likely_cause(const session *s) {
 
 const char *evidence_command(arena *memory, const secrets *known, const finding *what) {
     const session *s = what->about ? what->about->session : what->session;
+    // The stream of HTTP+SSE carries everything, and so names no cause.
+    const exchange *about = s && s->startup > 0 && what->about == s->stream ? NULL : what->about;
     const exchange *steps[MOST_STEPS];
     size_t count = 0;
-    if (what->control && what->control->session == s && fits_a_command(what->control)) {
+    if (s && what->control && what->control->session == s && what->control != s->stream &&
+        fits_a_command(what->control)) {
         steps[count++] = what->control;
     }
-    if (what->about) {
-        steps[count++] = what->about;
+    if (about) {
+        steps[count++] = about;
     }
-    if (s && what->about && exchange_listens(what->about) && latest_call(s, what->about->sent_at)) {
-        steps[count++] =
-            latest_call(s, what->about->sent_at); // it may have caused what was delivered
-    } else if (s && !what->about && s->exchange_count && !s->closing && s->startup > 0) {
+    if (s && about && exchange_listens(about) && latest_call(s, about->sent_at)) {
+        steps[count++] = latest_call(s, about->sent_at); // it may have caused what was delivered
+    } else if (s && !about && s->exchange_count && !s->closing && s->startup > 0) {
         steps[count++] = likely_cause(s);
     }
-    if (!s || s->channel == CHANNEL_SSE || (count && !fits_a_command(steps[count - 1])) ||
-        (s->channel == CHANNEL_HTTP ? count == 0 : !s->process || (!count && !s->opening))) {
+    if (!s || (count && !fits_a_command(steps[count - 1])) ||
+        (s->channel != CHANNEL_STDIO ? count == 0 : !s->process || (!count && !s->opening))) {
         return NULL;
     }
     script out = {.known = known, .on = s};
-    s->channel == CHANNEL_HTTP ? write_http(&out, steps, count, memory)
-                               : write_pipe(&out, steps, count, memory);
+    if (s->channel == CHANNEL_STDIO) {
+        write_pipe(&out, steps, count, memory);
+    } else if (s->post_url && steps[count - 1]->kind != SENT_BARE) {
+        write_old_sse(&out, steps, count, memory);
+    } else {
+        write_http(&out, steps, count, memory);
+    }
     return buffer_finish(&out.text, memory).data;
 }

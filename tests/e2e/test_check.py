@@ -1,6 +1,7 @@
 """`check` on the clean reference server, and its options."""
 
 import json
+import subprocess
 
 import pytest
 from harness import CONFIG, ROOT, SERVER, check, mcpassay, reference
@@ -154,6 +155,22 @@ def test_failure_shows_bytes_and_commands():
     assert evidence["command"].startswith("curl ")
     assert "--only http.header.method-mismatch" in evidence["rerun"]
     assert "Mcp-Method" in report.text and "modelcontextprotocol.io" in report.text
+
+
+@pytest.mark.parametrize("transport", [[], HTTP, [*HTTP, "--sse"]], ids=" ".join)
+@pytest.mark.parametrize(
+    ("fault", "rule", "shown"),
+    [
+        ("ping.answered/not-empty", "ping.answered", '"status":"pong"'),
+        ("progress.increases/falls", "progress.increases", '"progress":0'),
+    ],
+)
+def test_printed_command_shows_the_fault(transport, fault, rule, shown):
+    with reference("--era", "legacy", "--fault", fault, *transport) as target:
+        report = check("--timeout", "2", "--config", CONFIG, *target)
+        command = report.result(rule)["evidence"]["command"]
+        pasted = subprocess.run(["sh", "-c", command], capture_output=True, check=False)
+    assert shown in pasted.stdout.decode(), command
 
 
 @pytest.mark.parametrize(
