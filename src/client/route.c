@@ -186,10 +186,10 @@ static exchange *route(message *m) {
     } else if (m->kind == MESSAGE_RESPONSE && x) {
         shed_bulk(m);
     } else if (m->kind == MESSAGE_NOTIFICATION) {
-        s->list_changes[0] += text_is(m->method, "notifications/tools/list_changed");
-        s->list_changes[1] += text_is(m->method, "notifications/prompts/list_changed");
-        s->list_changes[2] += text_is(m->method, "notifications/resources/list_changed");
-        s->resource_updates += text_is(m->method, "notifications/resources/updated");
+        change_kind change = change_announced_by(m->method);
+        if (change < CHANGE_KINDS) {
+            s->changes[change]++;
+        }
         s->logs += text_is(m->method, "notifications/message");
     }
     bool kept = x && ((m->kind == MESSAGE_RESPONSE && apply_response(m, x)) ||

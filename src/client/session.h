@@ -4,6 +4,7 @@
 #define CLIENT_SESSION_H
 
 #include "base/table.h"
+#include "client/changes.h"
 #include "client/exchange.h"
 #include "codec/lines.h"
 
@@ -47,16 +48,15 @@ struct session {
 
     exchange **exchanges; // oldest first; old released ones are forgotten
     size_t exchange_count;
-    double caught_up_to;     // when the newest request that has been answered was sent
-    exchange *last_answered; // by the last message, else NULL
-    bool asked;              // the server has sent a request other than ping
-    size_t server_requests;  // other than ping, that came on no request's own stream
-    // Notifications so far; list changes in the order tools, prompts, resources.
-    size_t list_changes[3], resource_updates, logs;
-    bool echoes_ids;        // a response has carried its request's id
-    double stray_at;        // when a result last fitted no request
-    bool forgot_unanswered; // so an unknown id may be a late answer
-    bool noisy;             // a message was taken out of a line of other text, and may come again
+    double caught_up_to;                // when the newest request that has been answered was sent
+    exchange *last_answered;            // by the last message, else NULL
+    bool asked;                         // the server has sent a request other than ping
+    size_t server_requests;             // other than ping, that came on no request's own stream
+    size_t changes[CHANGE_KINDS], logs; // notifications so far
+    bool echoes_ids;                    // a response has carried its request's id
+    double stray_at;                    // when a result last fitted no request
+    bool forgot_unanswered;             // so an unknown id may be a late answer
+    bool noisy; // a message was taken out of a line of other text, and may come again
 
     // The monitors' memory: of logs, and of the level that logging/setLevel chose.
     bool logs_unasked;

@@ -68,10 +68,8 @@ static void add_survey_facts(buffer *facts, const survey *offer) {
 }
 
 const char *facts_of(arena *memory, const circumstances *known) {
-    static const char *const flags[][2] = {{"tools-change", "/tools/listChanged"},
-                                           {"prompts-change", "/prompts/listChanged"},
-                                           {"resources-change", "/resources/listChanged"},
-                                           {"subscribe", "/resources/subscribe"}};
+    static const char *const changing[CHANGE_KINDS] = {"tools-change", "prompts-change",
+                                                       "resources-change", "subscribe"};
     const session *s = known->opened;
     buffer facts = {0};
     add(&facts, "modern", s->revision == REVISION_MODERN);
@@ -93,9 +91,9 @@ const char *facts_of(arena *memory, const circumstances *known) {
     }
     add(&facts, "completions", cJSON_IsObject(json_get(s->server_capabilities, "completions")));
     add(&facts, "logging", cJSON_IsObject(json_get(s->server_capabilities, "logging")));
-    for (size_t i = 0; i < COUNT(flags); i++) {
-        bool declared = cJSON_IsTrue(json_at(s->server_capabilities, flags[i][1]));
-        add(&facts, flags[i][0], declared);
+    for (size_t i = 0; i < CHANGE_KINDS; i++) {
+        bool declared = cJSON_IsTrue(json_at(s->server_capabilities, change_kinds[i].capability));
+        add(&facts, changing[i], declared);
         add(&facts, "changes", declared);
     }
     if (s->survey) {

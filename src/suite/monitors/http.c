@@ -125,9 +125,8 @@ bool monitor_http_is_copy(const sight *at) {
 }
 
 static bool is_stray_change(const message *m) {
-    slice method = slice_of(m->method);
     slice asked = slice_of(m->carrier->method);
-    return (slice_ends(method, "/list_changed") || slice_ends(method, "/resources/updated")) &&
+    return change_announced_by(m->method) < CHANGE_KINDS &&
            (slice_ends(asked, "/list") || slice_is(asked, "ping"));
 }
 

@@ -3,22 +3,9 @@
 
 #include "client/survey.h"
 
-static const struct {
-    const char *method, *filter, *capability;
-} change_kinds[] = {
-    {"notifications/tools/list_changed", "toolsListChanged", "/tools/listChanged"},
-    {"notifications/prompts/list_changed", "promptsListChanged", "/prompts/listChanged"},
-    {"notifications/resources/list_changed", "resourcesListChanged", "/resources/listChanged"},
-    {"notifications/resources/updated", "resourceSubscriptions", "/resources/subscribe"},
-};
-
 static const char *filter_for(const char *method) {
-    for (size_t i = 0; i < COUNT(change_kinds); i++) {
-        if (text_is(method, change_kinds[i].method)) {
-            return change_kinds[i].filter;
-        }
-    }
-    return NULL;
+    change_kind kind = change_announced_by(method);
+    return kind < CHANGE_KINDS ? change_kinds[kind].filter : NULL;
 }
 
 static const cJSON *wish(const exchange *listen, const char *filter) {
@@ -41,7 +28,7 @@ static bool includes(const cJSON *list, const cJSON *value) {
 static void judge_grant(const sight *at, const exchange *listen) {
     const cJSON *granted = json_get(at->received->params, "notifications");
     const cJSON *capabilities = at->session->server_capabilities;
-    for (size_t i = 0; cJSON_IsObject(granted) && i < COUNT(change_kinds); i++) {
+    for (size_t i = 0; cJSON_IsObject(granted) && i < CHANGE_KINDS; i++) {
         const cJSON *grant = json_get(granted, change_kinds[i].filter);
         const cJSON *asked = wish(listen, change_kinds[i].filter);
         bool within = !is_granted(grant) || is_granted(asked);

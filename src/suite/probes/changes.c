@@ -2,16 +2,13 @@
 #include "suite/config.h"
 #include "suite/probes/probes.h"
 
-enum { RESOURCE_UPDATE = 3, CHANGE_KINDS };
-
 static const struct {
-    const char *trigger, *fact, *rule, *filter;
+    const char *trigger, *rule;
 } changes[CHANGE_KINDS] = {
-    {"toolsListChanged", "tools-change", "tools.list-changed.sent", "toolsListChanged"},
-    {"promptsListChanged", "prompts-change", "prompts.list-changed.sent", "promptsListChanged"},
-    {"resourcesListChanged", "resources-change", "resources.list-changed.sent",
-     "resourcesListChanged"},
-    {"resourceUpdated", "subscribe", "resources.updated.sent", "resourceSubscriptions"},
+    {"toolsListChanged", "tools.list-changed.sent"},
+    {"promptsListChanged", "prompts.list-changed.sent"},
+    {"resourcesListChanged", "resources.list-changed.sent"},
+    {"resourceUpdated", "resources.updated.sent"},
 };
 
 static size_t count_changes(plan *of) {
@@ -25,8 +22,7 @@ typedef struct {
 } counter;
 
 static counter watch_count(const probe *p) {
-    const size_t *count = p->item == RESOURCE_UPDATE ? &p->session->resource_updates
-                                                     : &p->session->list_changes[p->item];
+    const size_t *count = &p->session->changes[p->item];
     return (counter){count, *count};
 }
 
@@ -63,21 +59,22 @@ static bool cause_change(probe *p, const exchange *listening, bool announced) {
 }
 
 static cJSON *filter_for(probe *p, const char *uri) {
-    return p->item == RESOURCE_UPDATE ? json_build(p->memory, "{'resourceSubscriptions':[%s]}", uri)
-                                      : json_build(p->memory, "{%s:true}", changes[p->item].filter);
+    return p->item == CHANGE_UPDATE
+               ? json_build(p->memory, "{'resourceSubscriptions':[%s]}", uri)
+               : json_build(p->memory, "{%s:true}", change_kinds[p->item].filter);
 }
 
 // Everything but the change at hand; for an update, another resource.
 static cJSON *bystander_filter(probe *p) {
     cJSON *filter = full_filter(p);
-    json_set(p->memory, filter, changes[p->item].filter, NULL);
+    json_set(p->memory, filter, change_kinds[p->item].filter, NULL);
     const listing *resources = &p->plan->survey->lists[LIST_RESOURCES];
-    for (size_t i = 0; p->item == RESOURCE_UPDATE && i < resources->entries.count; i++) {
+    for (size_t i = 0; p->item == CHANGE_UPDATE && i < resources->entries.count; i++) {
         if (!text_starts(updated_uri(p), resources->entries.items[i]->key)) {
             return filter_for(p, resources->entries.items[i]->key);
         }
     }
-    return p->item == RESOURCE_UPDATE ? filter_for(p, MADE_UP_URI) : filter;
+    return p->item == CHANGE_UPDATE ? filter_for(p, MADE_UP_URI) : filter;
 }
 
 static void test_modern_change(probe *p) {
@@ -93,7 +90,7 @@ static void test_modern_change(probe *p) {
     const cJSON *granted = wanted->notifications.count
                                ? json_at(wanted->notifications.items[0], "/params/notifications")
                                : NULL;
-    const cJSON *grant = json_get(granted, changes[p->item].filter);
+    const cJSON *grant = json_get(granted, change_kinds[p->item].filter);
     size_t delivered = cancelled ? cancelled->notifications.count : 0;
     bool listening = wanted->outcome == OUTCOME_OPEN && !wanted->seen.closed;
     if (!cause_change(p, wanted, listening && (cJSON_IsTrue(grant) || json_first(grant))) ||
@@ -130,10 +127,12 @@ static void test_legacy_update(probe *p, bool can_hear) {
 
 static void test_legacy_change(probe *p) {
     bool can_hear = p->session->channel != CHANNEL_HTTP || (p->session->id && legacy_stream(p));
-    if (p->item == RESOURCE_UPDATE) {
+    if (p->item == CHANGE_UPDATE) {
         test_legacy_update(p, can_hear);
     } else {
-        cause_change(p, NULL, can_hear && probe_has(p, changes[p->item].fact));
+        const cJSON *declared =
+            json_at(p->session->server_capabilities, change_kinds[p->item].capability);
+        cause_change(p, NULL, can_hear && cJSON_IsTrue(declared));
     }
 }
 
