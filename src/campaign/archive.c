@@ -85,34 +85,43 @@ static const finding_record *first_like(const crew *all, const char *name, uint6
     return NULL;
 }
 
-bool archive_finding(worker *self, const script *moves, const symptom *seen, double linger) {
+static uint64_t last_words_of(const symptom *seen) {
+    return seen->kind == SYMPTOM_CRASH && slice_trim(seen->last_words).len
+               ? finding_signature(seen, SIGNATURE_WORDS)
+               : 0;
+}
+
+bool archive_knows(const worker *self, const script *moves, const symptom *seen) {
+    arena *memory = arena_new();
+    description what = finding_describe(self, memory, moves, seen);
+    // Invalid input that reaches a known crash tells nothing new.
+    bool known = first_like(self->crew, what.name, what.robustness ? last_words_of(seen) : 0);
+    arena_free(memory);
+    return known;
+}
+
+void archive_finding(worker *self, const script *moves, const symptom *seen, double linger) {
+    if (self->tally->finding_count == MOST_FINDINGS || archive_knows(self, moves, seen)) {
+        return;
+    }
     const campaign_options *options = self->options;
     arena *memory = arena_new();
     description what = finding_describe(self, memory, moves, seen);
-    uint64_t words = seen->kind == SYMPTOM_CRASH && slice_trim(seen->last_words).len
-                         ? finding_signature(seen, SIGNATURE_WORDS)
-                         : 0;
-    // Invalid input that reaches a known crash tells nothing new.
-    bool news = !first_like(self->crew, what.name, what.robustness ? words : 0) &&
-                self->tally->finding_count < MOST_FINDINGS;
-    if (news) {
-        buffer text = {0};
-        const char *path = arena_format(memory, "%s/findings/%s", options->out, what.name);
-        finding_write(&text, self, moves, seen, linger);
-        save(self, path, &text);
-        finding_record *record = &self->tally->findings[self->tally->finding_count];
-        snprintf(record->name, sizeof record->name, "%s", what.name);
-        snprintf(record->rule, sizeof record->rule, "%s", what.rule);
-        snprintf(record->title, sizeof record->title, "%s", what.title);
-        record->last_words = words;
-        if (++self->tally->finding_count == MOST_FINDINGS) {
-            loop_halt(self->stage.client->events, "it has reached its limit of %d findings",
-                      MOST_FINDINGS);
-        }
-        options->found(options->context, &(campaign_finding){path, what.rule, what.title});
+    buffer text = {0};
+    const char *path = arena_format(memory, "%s/findings/%s", options->out, what.name);
+    finding_write(&text, self, moves, seen, linger);
+    save(self, path, &text);
+    finding_record *record = &self->tally->findings[self->tally->finding_count];
+    snprintf(record->name, sizeof record->name, "%s", what.name);
+    snprintf(record->rule, sizeof record->rule, "%s", what.rule);
+    snprintf(record->title, sizeof record->title, "%s", what.title);
+    record->last_words = last_words_of(seen);
+    if (++self->tally->finding_count == MOST_FINDINGS) {
+        loop_halt(self->stage.client->events, "it has reached its limit of %d findings",
+                  MOST_FINDINGS);
     }
+    options->found(options->context, &(campaign_finding){path, what.rule, what.title});
     arena_free(memory);
-    return news;
 }
 
 static cJSON *distinct_findings(arena *memory, const crew *all) {

@@ -53,10 +53,26 @@ void avoid_learn(worker *self, const script *harmful) {
     arena_free(scratch);
 }
 
+static double allowance(const worker *self) {
+    return 1 + share_of_time * client_now(self->stage.client);
+}
+
+bool avoid_invalid_input(const worker *self) {
+    return self->lost.to_invalid_input > 2 * allowance(self);
+}
+
+bool avoid_races(const worker *self) {
+    return self->lost.to_races > allowance(self);
+}
+
+bool avoid_may_spend(const worker *self) {
+    return self->lost.in_vain <= allowance(self);
+}
+
 bool avoid_input(worker *self, arena *scratch, const script *input) {
-    double allowance = 1 + share_of_time * client_now(self->stage.client);
+    double allowed = allowance(self);
     for (size_t i = 0; i < input->count; i++) {
-        if (avoid_account(self, &input->items[i])->debt > allowance) {
+        if (avoid_account(self, &input->items[i])->debt > allowed) {
             return true;
         }
     }

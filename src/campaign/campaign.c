@@ -2,8 +2,10 @@
 #include "campaign/worker.h"
 #include "transport/platform.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -101,7 +103,10 @@ campaign_result campaign_run(arena *memory, const campaign_options *options) {
     fflush(NULL);
     for (size_t i = 1; i < all.count; i++) {
         all.processes[i] = fork();
-        if (all.processes[i] == 0) {
+        if (all.processes[i] < 0) {
+            snprintf(all.tallies[i].problem, sizeof all.tallies[i].problem,
+                     "job %zu could not be started: %s; lower --jobs", i + 1, strerror(errno));
+        } else if (all.processes[i] == 0) {
             platform_isolate_child();
             worker other = worker_for(memory, options, &cases, &all, i);
             worker_run(&other);

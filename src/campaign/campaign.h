@@ -48,5 +48,7 @@ typedef struct {
 } campaign_result;
 
 campaign_result campaign_run(arena *memory, const campaign_options *options);
+// Adds the `fuzz.*` rules that findings name, with their notes and fixes.
+void campaign_add_rules(catalogue *rules, arena *memory);
 
 #endif

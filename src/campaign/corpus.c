@@ -30,12 +30,22 @@ static shelf *shelf_for(corpus *pool, const script *moves) {
     return found;
 }
 
+static bool ends_session(const corpus *pool, const script *moves) {
+    bool ends = false;
+    for (size_t i = 0; i < moves->count; i++) {
+        ends |= move_ends_session(pool->era, &moves->items[i]);
+    }
+    return ends;
+}
+
 static const entry *shelve(corpus *pool, script moves) {
     entry *added = ARENA_NEW(pool->memory, entry);
     added->moves = moves;
     added->standing = script_judge(pool->era, &added->moves);
-    entry_list *row = &shelf_for(pool, &moves)->entries[added->standing != STANDING_VALID];
-    LIST_ADD(pool->memory, *row, added);
+    if (!ends_session(pool, &moves)) { // its mutants would spoil round after round
+        entry_list *row = &shelf_for(pool, &moves)->entries[added->standing != STANDING_VALID];
+        LIST_ADD(pool->memory, *row, added);
+    }
     return added;
 }
 
@@ -98,6 +108,16 @@ static bool shows_news(corpus *pool, arena *scratch, const move *one, const exch
         news |= is_new(pool, hash_mix(place, accepted.items[i]));
     }
     return news;
+}
+
+// A kind of request is cancelled or cut off for the first time. No response shows that state.
+static bool interrupts_anew(corpus *pool, const script *input) {
+    const move *last = &input->items[input->count - 1];
+    const move *subject =
+        last->kind > MOVE_BARE ? script_find(input, input->count - 1, last->subject) : NULL;
+    return subject && subject->standing == STANDING_VALID && input->count == 2 &&
+           is_new(pool, hash_mix(slice_hash(slice_of(move_place(pool->era, subject))),
+                                 2 * (uint64_t)last->kind + last->waits));
 }
 
 static void find_offers(corpus *pool, const cJSON *value, const char *pointer, text_list *offers) {
@@ -165,7 +185,8 @@ const entry *corpus_learn(corpus *pool, arena *scratch, const script *input,
     }
     if (last == SIZE_MAX || bytes > LARGEST_KEPT * input->count ||
         on->kept[other] == most_per_place[other] || pool->kept[other] == most_kept[other] ||
-        !shows_news(pool, scratch, &input->items[last], sent[last])) {
+        !(shows_news(pool, scratch, &input->items[last], sent[last]) ||
+          interrupts_anew(pool, input))) {
         return NULL;
     }
     script copy = {0};

@@ -6,19 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define ROBUSTNESS "fuzz.robustness"
-#define SERVER_ERROR "fuzz.http-5xx"
-#define AGREEMENT "fuzz.header-agreement"
-
-// A finding's file defines these itself.
-static const char *const own_rules[][2] = {
-    {ROBUSTNESS, "ADVICE all any - The server goes on serving after invalid input."},
-    {SERVER_ERROR, "ADVICE all http,sse - No input draws an HTTP status of 5xx."},
-    {AGREEMENT,
-     "MUST 2026-07-28 http 2026-07-28/basic/transports/streamable-http#server-validation "
-     "A request is refused with -32020 if, and only if, its headers differ from its body."},
-};
-
 const char *finding_printable(arena *memory, const secrets *known, slice text,
                               const char *line_break) {
     buffer out = {0};
@@ -44,7 +31,7 @@ static slice last_complaint(slice text) {
         line = slice_next(&rest, '\n');
         bool complains = slice_contains(line, "Error: ") || slice_contains(line, "Exception: ") ||
                          slice_starts(line, "panic: ") || slice_contains(line, " panicked at ");
-        complaint = complains ? line : complaint;
+        complaint = complains && !slice_starts(line, "Caused by: ") ? line : complaint;
     }
     return complaint.len ? complaint : line;
 }
@@ -71,10 +58,10 @@ static const char *rule_of(const script *moves, const symptom *seen) {
         valid &= moves->items[i].standing == STANDING_VALID;
     }
     return seen->kind == SYMPTOM_RULE     ? seen->rule
-           : seen->kind == SYMPTOM_STATUS ? SERVER_ERROR
-           : seen->kind > SYMPTOM_STATUS  ? AGREEMENT
+           : seen->kind == SYMPTOM_STATUS ? RULE_SERVER_ERROR
+           : seen->kind > SYMPTOM_STATUS  ? RULE_AGREEMENT
            : valid                        ? "jsonrpc.response.sent"
-                                          : ROBUSTNESS;
+                                          : RULE_ROBUSTNESS;
 }
 
 const move *culprit_of(const script *moves, const symptom *seen) {
@@ -134,10 +121,12 @@ static uint64_t identity_of(arena *memory, const session *era, const script *mov
     const move *one = culprit_of(moves, seen);
     // A server that dies of one broken message dies of many, each time with other words.
     bool broken = one && one->kind == MOVE_MESSAGE && !body_is_enveloped(one->body);
-    uint64_t hash = seen->kind != SYMPTOM_CRASH
-                        ? seen->kind
-                        : finding_signature(seen, broken ? 1 : SIGNATURE_WORDS);
-    if (seen->kind == SYMPTOM_RULE || !one || broken || is_large(memory, one)) {
+    // A race is lost by whichever inputs happen to meet, and at no fixed line.
+    bool race = seen->kind <= SYMPTOM_SILENCE && script_is_race(moves);
+    size_t words = race || broken ? !race : SIGNATURE_WORDS;
+    uint64_t hash = seen->kind == SYMPTOM_CRASH ? finding_signature(seen, words) : seen->kind;
+    if (seen->kind == SYMPTOM_RULE || !one || is_large(memory, one) ||
+        (broken && !one->headers.count) || race) {
         return hash;
     }
     if (one->headers.count) {
@@ -161,7 +150,7 @@ description finding_describe(const worker *self, arena *memory, const script *mo
     const char *rule = rule_of(moves, seen);
     uint64_t identity = hash_mix(identity_of(memory, era, moves, seen), slice_hash(slice_of(rule)));
     const char *kind = seen->kind < SYMPTOM_RULE ? kinds[seen->kind] : seen->rule;
-    bool robustness = text_is(rule, ROBUSTNESS);
+    bool robustness = text_is(rule, RULE_ROBUSTNESS);
     slice title = slice_of(title_of(memory, era, moves, seen));
     return (description){rule, finding_printable(memory, self->options->secrets, title, " "),
                          arena_format(memory, "%s%s-%08" PRIx32 ".case",
@@ -177,7 +166,7 @@ static void write_verdict(buffer *out, const session *era, const script *moves, 
         [SYMPTOM_RULE] = NULL,
     };
     if (expected[seen->kind]) {
-        bool listens = text_is(move_method(&moves->items[seen->culprit]), "subscriptions/listen");
+        bool listens = move_listens(&moves->items[seen->culprit]);
         buffer_format(out, "< s%zu %s%s\n", seen->culprit + 1,
                       listens ? "notified notifications/subscriptions/acknowledged\n  or " : "",
                       expected[seen->kind]);
@@ -185,7 +174,7 @@ static void write_verdict(buffer *out, const session *era, const script *moves, 
     }
     buffer_text(out, moves->count ? "settle\n" : "");
     for (size_t i = 0; i < moves->count; i++) {
-        if (text_is(move_method(&moves->items[i]), "subscriptions/listen")) {
+        if (move_listens(&moves->items[i])) {
             buffer_format(out, "cancel s%zu\n", i + 1);
         }
     }
@@ -203,16 +192,15 @@ void finding_write(buffer *out, const worker *self, const script *moves, const s
     description what = finding_describe(self, memory, moves, seen);
     buffer_format(out, "# Found by mcpassay fuzz in revision %s, with seed %" PRIu64 ".\n",
                   revision_name(era->revision), self->options->seed);
+    if (script_is_race(moves)) {
+        buffer_text(out, "# Some steps do not wait for each other: it may take several replays.\n");
+    }
     if (slice_trim(seen->last_words).len) {
         buffer_format(
             out, "# The end of the server's stderr:\n#   %s\n",
             finding_printable(memory, self->options->secrets, seen->last_words, "\n#   "));
     }
-    for (size_t i = 0; i < COUNT(own_rules); i++) {
-        if (text_is(own_rules[i][0], what.rule)) {
-            buffer_format(out, "define %s %s\n", own_rules[i][0], own_rules[i][1]);
-        }
-    }
+    rules_write_definition(out, what.rule);
     buffer_format(out, "\ncase   %s\nwhen   %s\nrule   %s\n", what.title, script_condition(era),
                   what.rule);
     script_write(out, era, self->options->secrets, moves);

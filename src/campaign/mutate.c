@@ -5,10 +5,12 @@ enum { TRIES = 8, MOST_STACKED = 4 };
 // Later moves more often: the earlier ones have set the scene.
 static move *choose_message(const mutator *m, const script *moves) {
     move *chosen = &moves->items[rng_below(m->dice, moves->count)];
-    return chosen->body && one_in(m->dice, 2) ? chosen : script_last_message(moves);
+    bool eligible = chosen->body || chosen->kind == MOVE_BARE;
+    return eligible && one_in(m->dice, 2) ? chosen : script_last_message(moves);
 }
 
 static void mutate_validly(const mutator *m, move *one) {
+    const cJSON *params = json_get(one->body, "params");
     size_t choice = rng_below(m->dice, 16);
     if (choice == 0) {
         mutate_envelope(m, one);
@@ -16,7 +18,11 @@ static void mutate_validly(const mutator *m, move *one) {
         for (size_t count = choice; count; count--) {
             mutate_meta(m, one);
         }
-    } else if (choice < 14 && json_get(json_get(one->body, "params"), "arguments")) {
+    } else if (choice < 4) {
+        mutate_echo(m, one);
+    } else if (choice < 10 && json_get(params, "inputResponses")) {
+        mutate_tree(m, json_get(params, "inputResponses"));
+    } else if (choice < 14 && json_get(params, "arguments")) {
         mutate_arguments(m, one);
     } else {
         mutate_params(m, one);
@@ -28,8 +34,10 @@ static void mutate_once(const mutator *m, script *moves) {
     bool http = m->era->channel != CHANNEL_STDIO;
     size_t choice = rng_below(m->dice, m->valid ? 8 : http ? 20 : 16);
     if (choice == 0 || !one) {
-        mutate_sequence(m, moves);
-    } else if (choice >= 16) {
+        do { // a state is seldom reached in one step
+            mutate_sequence(m, moves);
+        } while (one_in(m->dice, 3));
+    } else if (choice >= 16 || one->kind == MOVE_BARE) {
         mutate_headers(m, one);
     } else if (!one->body) {
         *moves = (script){0};

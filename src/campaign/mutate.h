@@ -8,6 +8,9 @@
 // A judged script in `memory` whose standing is at most `worst`.
 script mutate(const corpus *pool, arena *memory, rng *dice, standing worst);
 
+// Valid requests before and after the DELETE of a legacy HTTP session; judged.
+script mutate_ending(const corpus *pool, arena *memory, rng *dice);
+
 // The rest is for the mutators, a file for each layer.
 
 typedef struct {
@@ -29,6 +32,8 @@ void mutate_params(const mutator *m, move *one);
 void mutate_arguments(const mutator *m, move *one);
 void mutate_envelope(const mutator *m, move *one);
 void mutate_meta(const mutator *m, move *one);
+// Makes two parts of the message the same: a value and another value, or a member's name.
+void mutate_echo(const mutator *m, move *one);
 // Turns the body into raw bytes.
 void mutate_bytes(const mutator *m, move *one);
 void mutate_headers(const mutator *m, move *one);

@@ -8,14 +8,6 @@ typedef struct {
     const cJSON *root;
 } guide;
 
-static const cJSON *any_item(const guide *g, const cJSON *list) {
-    const cJSON *item = json_first(list);
-    for (size_t skipped = rng_below(g->m->dice, json_count(list)); skipped; skipped--) {
-        item = item->next;
-    }
-    return item;
-}
-
 // Follows a local $ref, and takes one branch of a choice.
 static const cJSON *narrowed(const guide *g, const cJSON *schema) {
     for (size_t hops = 0; hops < DEEPEST && !json_get(schema, "type"); hops++) {
@@ -23,8 +15,8 @@ static const cJSON *narrowed(const guide *g, const cJSON *schema) {
         const cJSON *branches = json_get(schema, "anyOf");
         branches = branches ? branches : json_get(schema, "oneOf");
         branches = branches ? branches : json_get(schema, "allOf");
-        const cJSON *next =
-            text_starts(reference, "#") ? json_at(g->root, reference + 1) : any_item(g, branches);
+        const cJSON *next = text_starts(reference, "#") ? json_at(g->root, reference + 1)
+                                                        : any_child(g->m->dice, branches);
         schema = next ? next : schema;
     }
     return schema;
@@ -40,12 +32,12 @@ static bool is_harmless(const cJSON *value) {
 }
 
 static const cJSON *suggested(const guide *g, const cJSON *schema) {
-    const cJSON *value = any_item(g, json_get(schema, "enum"));
+    const cJSON *value = any_child(g->m->dice, json_get(schema, "enum"));
     value = value ? value : json_get(schema, "const");
     if (value || !one_in(g->m->dice, 6)) {
         return value;
     }
-    value = any_item(g, json_get(schema, "examples"));
+    value = any_child(g->m->dice, json_get(schema, "examples"));
     value = value ? value : json_get(schema, "default");
     return is_harmless(value) ? value : NULL;
 }
@@ -62,7 +54,7 @@ static cJSON *guided_number(const guide *g, const cJSON *schema, const cJSON *si
     double bound = choice < 2   ? near_bound(g, schema, "minimum", "maximum")
                    : choice < 3 ? near_bound(g, schema, "exclusiveMinimum", "exclusiveMaximum")
                                 : NAN;
-    const cJSON *sibling = choice == 3 ? any_item(g, siblings) : NULL;
+    const cJSON *sibling = choice == 3 ? any_child(g->m->dice, siblings) : NULL;
     return isfinite(bound)           ? json_build(m->memory, "%f", bound)
            : cJSON_IsNumber(sibling) ? json_copy(m->memory, sibling)
                                      : odd_number(&m->values);
@@ -73,7 +65,7 @@ static cJSON *guided_text(const guide *g, const cJSON *schema, const cJSON *old,
     const mutator *m = g->m;
     size_t choice = rng_below(m->dice, 12);
     double len = choice < 2 ? near_bound(g, schema, "minLength", "maxLength") : NAN;
-    const char *sibling = choice == 2 ? json_text(any_item(g, siblings)) : NULL;
+    const char *sibling = choice == 2 ? json_text(any_child(g->m->dice, siblings)) : NULL;
     return json_string(m->memory,
                        len >= 0 && len <= LONGEST_BOUND ? text_repeated(m->memory, "a", (size_t)len)
                        : sibling && text_is_harmless(sibling) ? sibling
@@ -115,7 +107,7 @@ static void change_members(const guide *g, const cJSON *schema, cJSON *object, s
     const cJSON *next = json_first(properties);
     size_t count = fresh ? json_count(properties) : 1 + rng_below(m->dice, MEMBERS_AT_ONCE);
     for (size_t i = 0; i < count && i < (size_t)MOST_ITEMS * 2; i++) {
-        const cJSON *property = fresh ? next : any_item(g, properties);
+        const cJSON *property = fresh ? next : any_child(g->m->dice, properties);
         next = fresh ? next->next : next;
         json_set(m->memory, object, property->string,
                  one_in(m->dice, 12)
@@ -129,7 +121,7 @@ static cJSON *guided(const guide *g, const cJSON *schema, const cJSON *old, cons
     const mutator *m = g->m;
     schema = narrowed(g, schema);
     const cJSON *types = json_get(schema, "type");
-    const char *type = json_text(cJSON_IsArray(types) ? any_item(g, types) : types);
+    const char *type = json_text(cJSON_IsArray(types) ? any_child(g->m->dice, types) : types);
     const cJSON *value = suggested(g, schema);
     if (depth >= DEEPEST || one_in(m->dice, 10) || (!type && !value)) {
         return old ? value_changed(&m->values, old) : odd_value(&m->values);
@@ -170,7 +162,8 @@ static const cJSON *schema_of(const mutator *m, listed *named) {
 // Two values that were each of interest, together.
 static void cross_over(const guide *g, const move *one, cJSON *arguments) {
     const move *other = corpus_neighbour(g->m->pool, g->m->dice, one);
-    const cJSON *taken = other ? any_item(g, json_at(other->body, "/params/arguments")) : NULL;
+    const cJSON *taken =
+        other ? any_child(g->m->dice, json_at(other->body, "/params/arguments")) : NULL;
     if (taken && taken->string) {
         json_set(g->m->memory, arguments, taken->string, json_copy(g->m->memory, taken));
     }

@@ -26,12 +26,9 @@ node_list nodes_below(arena *memory, cJSON *root, bool strings) {
     return found;
 }
 
-static cJSON *any_child(const mutator *m, const cJSON *parent) {
-    cJSON *child = json_first(parent);
-    for (size_t skipped = rng_below(m->dice, json_count(parent)); skipped; skipped--) {
-        child = child->next;
-    }
-    return child;
+static cJSON *any_node(const mutator *m, cJSON *root, bool strings) {
+    node_list found = nodes_below(m->memory, root, strings);
+    return found.count ? found.items[rng_below(m->dice, found.count)] : NULL;
 }
 
 static void add_child(const mutator *m, cJSON *parent) {
@@ -46,9 +43,8 @@ static void add_child(const mutator *m, cJSON *parent) {
 }
 
 void mutate_tree(const mutator *m, cJSON *root) {
-    node_list parents = nodes_below(m->memory, root, false);
-    cJSON *parent = parents.count ? parents.items[rng_below(m->dice, parents.count)] : NULL;
-    cJSON *child = any_child(m, parent);
+    cJSON *parent = any_node(m, root, false);
+    cJSON *child = any_child(m->dice, parent);
     size_t choice = rng_below(m->dice, 8);
     if (!parent) {
         value_replace(root, value_changed(&m->values, root));
@@ -99,9 +95,7 @@ void mutate_envelope(const mutator *m, move *one) {
 }
 
 static cJSON *any_level(const mutator *m) {
-    static const char *const levels[] = {"debug", "info",     "notice", "warning",
-                                         "error", "critical", "alert",  "emergency"};
-    return json_string(m->memory, PICK(m->dice, levels));
+    return json_string(m->memory, word_swapped(&m->values, "debug"));
 }
 
 static void mutate_other_meta(const mutator *m, request *r) {
@@ -133,8 +127,11 @@ void mutate_meta(const mutator *m, move *one) {
     if (!m->valid && one_in(m->dice, 2)) {
         mutate_other_meta(m, &r);
     } else if (choice < 2) {
+        const cJSON *id = one_in(m->dice, 2) ? json_get(one->body, "id") : NULL;
         request_meta(&r, "progressToken",
-                     choice ? odd_id(m) : json_build(m->memory, "%d", FIRST_PLAIN_ID));
+                     choice ? odd_id(m)
+                     : id   ? json_copy(m->memory, id)
+                            : json_build(m->memory, "%d", FIRST_PLAIN_ID));
     } else if (choice < 3) {
         request_meta(&r, META_LOG_LEVEL, any_level(m));
     } else if (choice < 4) {
@@ -143,6 +140,22 @@ void mutate_meta(const mutator *m, move *one) {
         mutate_tree(m, identity);
     } else {
         request_meta(&r, META_CLIENT_INFO, NULL);
+    }
+}
+
+void mutate_echo(const mutator *m, move *one) {
+    cJSON *params = json_get(one->body, "params");
+    const cJSON *source = any_node(m, params, true);
+    cJSON *into = any_node(m, params, one_in(m->dice, 2));
+    if (!source || !into || !text_is_harmless(json_text(source))) {
+        return;
+    }
+    if (cJSON_IsString(into)) {
+        value_replace(into, source);
+    } else if (cJSON_IsArray(into)) {
+        json_append(into, NULL, json_copy(m->memory, source));
+    } else {
+        json_set(m->memory, into, json_text(source), json_string(m->memory, odd_text(&m->values)));
     }
 }
 
@@ -169,8 +182,8 @@ static const char *any_cursor(const mutator *m) {
 
 // A member of params that is not _meta, or NULL.
 static cJSON *any_param(const mutator *m, const cJSON *params) {
-    cJSON *chosen = any_child(m, params);
-    chosen = chosen && text_is(chosen->string, "_meta") ? any_child(m, params) : chosen;
+    cJSON *chosen = any_child(m->dice, params);
+    chosen = chosen && text_is(chosen->string, "_meta") ? any_child(m->dice, params) : chosen;
     return chosen && !text_is(chosen->string, "_meta") ? chosen : NULL;
 }
 

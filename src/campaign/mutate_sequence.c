@@ -49,6 +49,16 @@ static void borrow(const mutator *m, script *moves) {
     }
 }
 
+// The last move takes the id of an earlier one, which may be in flight, answered or cancelled.
+static void share_id(const mutator *m, script *moves, move *lender) {
+    move *taker = &moves->items[moves->count - 1];
+    if (!m->valid && taker != lender && !taker->shares_id &&
+        id_is_plain(json_get(lender->body, "id")) && json_get(taker->body, "id")) {
+        taker->shares_id = lender->shares_id = true;
+        LIST_ADD(m->memory, taker->borrowings, (borrowing){"/id", lender->label, NULL, "", false});
+    }
+}
+
 static void splice(const mutator *m, script *moves) {
     const script *other = &corpus_pick(m->pool, m->dice, m->valid || !one_in(m->dice, 4))->moves;
     script joined = {0};
@@ -60,17 +70,18 @@ static void splice(const mutator *m, script *moves) {
     *moves = joined;
     if (one_in(m->dice, 2)) {
         borrow(m, moves);
+    } else if (one_in(m->dice, 4)) {
+        share_id(m, moves, &moves->items[rng_below(m->dice, seam)]);
     }
 }
 
-static void repeat(const mutator *m, script *moves, move *original) {
-    move again = move_copy(m->memory, original);
+static void repeat(const mutator *m, script *moves, size_t index) {
+    move again = move_copy(m->memory, &moves->items[index]);
     again.waits = one_in(m->dice, 2);
-    if (!m->valid && id_is_plain(json_get(again.body, "id")) && one_in(m->dice, 3)) {
-        again.shares_id = original->shares_id = true;
-        LIST_ADD(m->memory, again.borrowings, (borrowing){"/id", original->label, NULL, "", false});
-    }
     add_move(m, moves, again);
+    if (one_in(m->dice, 3)) {
+        share_id(m, moves, &moves->items[index]);
+    }
 }
 
 static void interrupt(const mutator *m, script *moves, const move *subject) {
@@ -85,23 +96,25 @@ static void add_bare(const mutator *m, script *moves) {
     static const char *const verbs[] = {"GET", "GET", "DELETE", "PUT", "OPTIONS"};
     move added = {.kind = MOVE_BARE,
                   .http_method = bare_method_known(m->era, PICK(m->dice, verbs))};
-    if (added.http_method) {
+    if (!move_ends_session(m->era, &added)) {
         mutate_headers(m, &added);
         add_move(m, moves, added);
     }
 }
 
 void mutate_sequence(const mutator *m, script *moves) {
-    move *chosen = &moves->items[rng_below(m->dice, moves->count)];
+    size_t index = rng_below(m->dice, moves->count);
+    move *chosen = &moves->items[index];
     size_t choice = rng_below(m->dice, 16);
     if (moves->count >= LONGEST_SEQUENCE || (choice == 0 && moves->count > 1)) {
-        script_remove(moves, (size_t)(chosen - moves->items), 1);
+        // No script starts with the interruption of nothing.
+        script_remove(moves, index + (index == 0 && moves->items[1].kind > MOVE_BARE), 1);
     } else if (choice == 1 && moves->count > 1) {
         chosen->waits = !chosen->waits || chosen->borrowings.count;
     } else if (choice == 2 && moves->count > 1) {
         borrow(m, moves);
     } else if (choice < 5 && chosen->kind == MOVE_MESSAGE) {
-        repeat(m, moves, chosen);
+        repeat(m, moves, index);
     } else if (choice < 7 && chosen->kind == MOVE_MESSAGE) {
         interrupt(m, moves, chosen);
     } else if (choice == 7 && !m->valid && m->era->channel == CHANNEL_HTTP) {
@@ -109,4 +122,20 @@ void mutate_sequence(const mutator *m, script *moves) {
     } else {
         splice(m, moves);
     }
+}
+
+script mutate_ending(const corpus *pool, arena *memory, rng *dice) {
+    script moves = {0};
+    script_append(memory, &moves, &corpus_pick(pool, dice, true)->moves, 0);
+    size_t label = script_last_label(&moves) + 1;
+    LIST_ADD(memory, moves,
+             (move){.kind = MOVE_BARE,
+                    .label = label,
+                    .http_method = bare_method_known(pool->era, "DELETE"),
+                    .waits = one_in(dice, 2)});
+    size_t seam = moves.count;
+    script_append(memory, &moves, &corpus_pick(pool, dice, true)->moves, label);
+    moves.items[seam].waits = true;
+    script_judge(pool->era, &moves);
+    return moves;
 }

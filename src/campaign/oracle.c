@@ -4,6 +4,10 @@
 
 enum { MOST_SYMPTOMS = 16 };
 
+bool symptom_is_wait(const symptom *seen) {
+    return seen->kind == SYMPTOM_STUCK || seen->kind == SYMPTOM_SILENCE;
+}
+
 static void note(stage *self, symptom seen) {
     performance *show = self->current;
     for (size_t i = 0; i < show->symptoms.count; i++) {
@@ -58,11 +62,24 @@ void oracle_hear(void *context, const rule *which, const finding *what) {
     }
 }
 
-// A gateway speaks for itself, 501 refuses an HTTP method, and a notification may be refused with
-// any error status.
-static bool is_server_error(const exchange *x) {
-    return x->status >= 500 && (x->status < 501 || x->status > 505) &&
-           x->kind != SENT_NOTIFICATION && x->kind != SENT_REPLY;
+// Whether a server may take it, however flawed, for notifications and responses alone.
+static bool may_be_one_way(const cJSON *sent) {
+    if (cJSON_IsArray(sent)) {
+        bool all = json_first(sent);
+        JSON_EACH (item, sent) {
+            all &= cJSON_IsObject(item) && may_be_one_way(item);
+        }
+        return all;
+    }
+    const cJSON *id = json_get(sent, "id");
+    return json_get(sent, "method") ? !id || cJSON_IsNull(id)
+                                    : json_get(sent, "result") || json_get(sent, "error");
+}
+
+// A gateway speaks for itself, 501 refuses an HTTP method, and a notification or a response may be
+// refused with any error status.
+bool oracle_is_server_error(const exchange *x) {
+    return x->status >= 500 && (x->status < 501 || x->status > 505) && !may_be_one_way(x->sent);
 }
 
 // Nothing but the mirrored headers may be wrong with it, or another refusal could rightly win.
@@ -102,7 +119,7 @@ void oracle_judge(stage *self, size_t index) {
     bool served = x->result && !exchange_refused(x) && x->agreement == HEADER_DIFFERS;
     bool refused = x->code == ERROR_HEADER_MISMATCH && x->agreement == HEADER_AGREES;
     symptom seen = {.culprit = index};
-    if (is_server_error(x)) {
+    if (oracle_is_server_error(x)) {
         seen.kind = SYMPTOM_STATUS;
     } else if (is_unanswered(self, one, x)) {
         seen.kind = SYMPTOM_SILENCE;
@@ -115,9 +132,10 @@ void oracle_judge(stage *self, size_t index) {
     note(self, seen);
 }
 
-bool oracle_serves(const exchange *ping) {
+bool oracle_serves(const stage *self, const exchange *ping) {
+    // In a session that we have deleted, any answer shows that it lives.
     return ping->outcome != OUTCOME_OPEN && ping->outcome != OUTCOME_DROPPED &&
-           ping->status < 500 && ping->code != ERROR_INTERNAL;
+           (stage_session_deleted(self) || (ping->status < 500 && ping->code != ERROR_INTERNAL));
 }
 
 static const char *how_it_went(const stage *self, process *server) {

@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-enum { LINES_PER_WRITE = 16, DEFAULT_CONNECTIONS = 6 };
+enum { LINES_PER_WRITE = 16, DEFAULT_CONNECTIONS = 6, HASTE = 20 };
 
 typedef struct {
     stage *stage;
@@ -32,19 +32,11 @@ static void keep_to_rate(const player *p) {
     }
 }
 
-// A server may well take 1, 1.0, 1.5 and "1" for one id.
-static slice likeness(arena *memory, const cJSON *id) {
-    return slice_of(cJSON_IsNumber(id) ? arena_format(memory, "%.0f", trunc(id->valuedouble) + 0.0)
-                                       : id->valuestring);
-}
-
 // Ids and progress tokens must not repeat, so an unusual one is used once in a script.
 static void make_unique(player *p, table *in_use, cJSON *id) {
     arena *memory = p->show->memory;
-    if (!id || !id->valuestring) {
-        return;
-    }
-    if (id_is_plain(id) || table_put(in_use, memory, likeness(memory, id), id)) {
+    if (id && id->valuestring &&
+        (id_is_plain(id) || table_put(in_use, memory, id_likeness(memory, id), id))) {
         value_replace(id, json_build(memory, "%z", ++p->client->next_id));
     }
 }
@@ -63,7 +55,8 @@ static cJSON *borrowed(const player *p, size_t index, const borrowing *loan) {
     return text && (opaque || text_is_harmless(text)) ? json_string(memory, text) : NULL;
 }
 
-static request request_of(player *p, size_t index, arena *scratch) {
+static request request_of(player *p, size_t index) {
+    arena *scratch = p->show->memory;
     const move *one = &p->show->moves->items[index];
     request made = {.memory = scratch,
                     .body = json_copy(scratch, one->body),
@@ -73,9 +66,11 @@ static request request_of(player *p, size_t index, arena *scratch) {
                     .pieces = one->pieces,
                     .held = !one->pieces,
                     .invalid = one->standing != STANDING_VALID};
-    make_unique(p, &p->ids, json_get(made.body, "id"));
-    make_unique(p, &p->tokens,
-                json_get(json_get(json_get(made.body, "params"), "_meta"), "progressToken"));
+    cJSON *id = json_get(made.body, "id");
+    cJSON *token = move_token(made.body);
+    bool twins = token_is_plain_id(made.body);
+    make_unique(p, &p->ids, id);
+    twins ? value_replace(token, id) : make_unique(p, &p->tokens, token);
     for (size_t i = 0; made.body && i < one->borrowings.count; i++) {
         cJSON *value = borrowed(p, index, &one->borrowings.items[i]);
         one->borrowings.items[i].unmet = !value;
@@ -117,10 +112,15 @@ static void await_move(player *p, size_t index) {
     loop_condition *ready = unowed || x->kind == SENT_BARE ? has_status
                             : is_subscription(x)           ? exchange_has_notification
                                                            : NULL;
+    // Servers leave a repeated id, or a message that wants no answer, hanging.
+    bool hasty = p->show->hasty && x->invalid &&
+                 (p->show->moves->items[index].shares_id || !exchange_answers_due(x));
     double start = client_now(p->client);
-    watch_while_lively(p, x, ready, p->show->patience);
+    watch_while_lively(p, x, ready, p->show->patience / (hasty ? HASTE : 1));
     p->show->spent[index] = client_now(p->client) - start;
-    p->expired = x->outcome == OUTCOME_OPEN && !(ready && ready(x));
+    // After a garbled message each wait ends by itself, but only a ping tells if the server lives.
+    bool given_up = x->outcome == OUTCOME_GARBLED && !x->answers && session_is_shared(p->session);
+    p->expired = given_up || (!hasty && x->outcome == OUTCOME_OPEN && !(ready && ready(x)));
 }
 
 static exchange *send_ping(player *p, bool new_connection) {
@@ -135,7 +135,7 @@ static void check_health(player *p, exchange *ping) {
     // A server that cannot be started again is given up only after the whole time-out.
     double patience = stage_owns_server(self) ? p->show->patience : p->client->target->timeout;
     watch_while_lively(p, ping, NULL, patience);
-    if (!oracle_serves(ping) && ping->outcome != OUTCOME_OPEN && !p->session->ended) {
+    if (!oracle_serves(self, ping) && ping->outcome != OUTCOME_OPEN && !p->session->ended) {
         // Once may be chance, or a moment's overload.
         loop_wait(p->client->events, NULL, NULL,
                   client_now(p->client) +
@@ -144,10 +144,11 @@ static void check_health(player *p, exchange *ping) {
         ping = send_ping(p, true);
         watch_while_lively(p, ping, NULL, patience);
     }
-    if (!oracle_serves(ping) && !loop_halted(p->client->events)) {
+    if (!oracle_serves(self, ping) && !loop_halted(p->client->events)) {
         oracle_blame_server(self, ping);
     }
-    self->stale |= ping->status == 401 || ping->status == 403 || (p->session->id && !ping->result);
+    self->stale |= !stage_session_deleted(self) && (ping->status == 401 || ping->status == 403 ||
+                                                    (p->session->id && !ping->result));
     exchange_release(ping);
     p->unfenced = false;
 }
@@ -216,7 +217,12 @@ static void send_move(player *p, size_t index) {
         }
         return;
     }
-    request made = request_of(p, index, p->show->memory);
+    bool ends = move_ends_session(p->stage->era, one);
+    if (ends && !stage_may_end_session(p->stage)) {
+        return;
+    }
+    p->stage->off_era |= ends;
+    request made = request_of(p, index);
     exchange *x = p->show->sent[index] = session_send(p->session, &made);
     p->unfenced |= x->invalid;
     p->stage->off_era |=
@@ -241,6 +247,7 @@ void stage_play(stage *self, performance *show) {
     show->spent = arena_alloc(show->memory, moves->count * sizeof(double));
     self->current = show;
     bool going = stage_open(self);
+    show->started_at = client_now(self->client);
     player p = {.stage = self, .show = show, .session = self->session, .client = self->client};
     while (going && show->played < moves->count) {
         // Answers are read between pieces, and which had come by then must not depend on timing.
@@ -258,6 +265,7 @@ void stage_play(stage *self, performance *show) {
         }
         settle(&p, true);
     }
+    self->stale |= stage_session_deleted(self);
     self->current = NULL;
 }
 
@@ -272,12 +280,14 @@ void stage_release(stage *self, performance *show) {
         }
         show->sent[i] = NULL;
     }
-    if (show->fatal && stage_owns_server(self)) {
+    // On HTTP+SSE it may be only the stream that has gone. If not, the next opening fails.
+    bool lost = show->fatal && !(self->era->channel == CHANNEL_SSE && self->session->ended);
+    if (lost && stage_owns_server(self)) {
         // One that is stuck would not heed SIGTERM.
         process_signal(self->session->process ? self->session->process : self->client->hosted,
                        SIGKILL);
     }
     if (show->fatal || self->stale) {
-        stage_close(self, show->fatal);
+        stage_close(self, lost);
     }
 }

@@ -17,6 +17,32 @@ double round_patience(const worker *self) {
     return fmin(owner->target->timeout, 1 + 10 * owner->latency);
 }
 
+// A playing ends with that, so a round that another follows has to say it.
+static void cancel_subscriptions(worker *self, arena *memory, const script *round, script *moves) {
+    for (size_t i = 0; i < round->count; i++) {
+        if (move_listens(&round->items[i])) {
+            LIST_ADD(memory, *moves,
+                     (move){.kind = MOVE_CANCEL,
+                            .label = ++self->labels,
+                            .subject = round->items[i].label,
+                            .waits = true});
+        }
+    }
+}
+
+script round_history(worker *self, arena *memory, size_t rounds, size_t played) {
+    script moves = {0};
+    for (size_t i = self->rounds > rounds ? self->rounds - rounds : 0; i < self->rounds; i++) {
+        script part = self->history[i % ROUNDS_REMEMBERED].moves;
+        part.count = i + 1 == self->rounds ? played : part.count;
+        script_append(memory, &moves, &part, 0);
+        if (i + 1 < self->rounds) {
+            cancel_subscriptions(self, memory, &part, &moves);
+        }
+    }
+    return moves;
+}
+
 static script next_script(worker *self, arena *memory, standing worst) {
     corpus *pool = self->pool;
     for (standing of = STANDING_VALID; of <= worst; of++) {
@@ -30,12 +56,15 @@ static script next_script(worker *self, arena *memory, standing worst) {
     return mutate(pool, memory, &self->dice, one_in(&self->dice, 3) ? STANDING_VALID : worst);
 }
 
-static input_list choose_inputs(worker *self, arena *memory, standing worst) {
+static input_list choose_inputs(worker *self, arena *memory, standing worst, bool last) {
     size_t room = self->runs ? self->runs - self->tally->inputs : SIZE_MAX;
     input_list inputs = {0};
+    bool ending = last && worst == STANDING_OFF_ERA && stage_may_end_session(&self->stage);
     for (size_t avoided = 0;
          inputs.count < self->width && room && avoided < MOST_AVOIDED_IN_A_ROW;) {
-        script moves = next_script(self, memory, worst);
+        script moves = ending && inputs.count + 1 == self->width
+                           ? mutate_ending(self->pool, memory, &self->dice)
+                           : next_script(self, memory, worst);
         if (avoid_input(self, memory, &moves)) {
             avoided++;
             continue;
@@ -71,6 +100,32 @@ static script interleave(worker *self, arena *memory, const input_list *inputs) 
         }
     }
     return round;
+}
+
+// Another id of the same kind where there is one, or else a plain one.
+static cJSON *id_like(arena *memory, const cJSON *id, size_t serial) {
+    const char *text = json_text(id) ? arena_format(memory, "%zu%s", serial, json_text(id)) : NULL;
+    double number = json_is_integer(id) ? id->valuedouble : 0;
+    if (text && text_is_harmless(text)) {
+        return json_string(memory, text);
+    }
+    double further = number + copysign((double)serial, number);
+    return (number < 0 || number > LAST_PLAIN_ID) && fabs(further) <= JSON_MAX_SAFE_INTEGER
+               ? json_build(memory, "%f", further)
+               : json_build(memory, "%d", FIRST_PLAIN_ID);
+}
+
+// An id must not repeat within a session, unless a move shares one on purpose.
+static void renew_repeated_ids(worker *self, played_round *round) {
+    for (size_t i = 0; i < round->moves.count; i++) {
+        move *one = &round->moves.items[i];
+        cJSON *id = json_get(one->body, "id");
+        while (id && id->valuestring && !id_is_plain(id) &&
+               !session_first_sight(self->stage.session, "id", id_likeness(round->memory, id))) {
+            value_replace(id, id_like(round->memory, id, one->label));
+            one->standing = move_standing(self->pool->era, one);
+        }
+    }
 }
 
 // Later requests were answered well before it, so the wait was for it alone.
@@ -136,7 +191,7 @@ static bool excused_as_slow(worker *self, const performance *show) {
     return excused;
 }
 
-// The first, second, fourth... sighting: one that cannot be confirmed must not cost a restart each.
+// The first, second, fourth... sighting: one that cannot be confirmed must not cost a triage each.
 static bool is_due(worker *self, const script *round, const symptom *seen) {
     if (seen->kind <= SYMPTOM_STUCK) {
         return true;
@@ -158,9 +213,8 @@ static void look_into(worker *self, const performance *show, bool excused) {
     bool restarted = !self->stage.session;
     for (size_t i = 0; i < show->symptoms.count; i++) {
         const symptom *seen = &show->symptoms.items[i];
-        bool waited = seen->kind == SYMPTOM_STUCK || seen->kind == SYMPTOM_SILENCE;
-        if (!(waited && excused) && is_due(self, show->moves, seen)) {
-            triage(self, show, seen);
+        if (!(excused && symptom_is_wait(seen)) && is_due(self, show->moves, seen)) {
+            triage(self, seen);
             restarted = true;
         }
     }
@@ -172,21 +226,27 @@ static void look_into(worker *self, const performance *show, bool excused) {
     self->rounds = restarted ? 0 : self->rounds;
 }
 
-size_t round_play(worker *self, standing worst) {
+size_t round_play(worker *self, standing worst, bool last) {
     played_round *slot = &self->history[self->rounds++ % ROUNDS_REMEMBERED];
     arena *scratch = arena_new();
     arena_clear(slot->memory);
-    input_list inputs = choose_inputs(self, slot->memory, worst);
+    input_list inputs = choose_inputs(self, slot->memory, worst, last);
     slot->moves = interleave(self, slot->memory, &inputs);
-    performance show = {.memory = scratch, .moves = &slot->moves, .patience = round_patience(self)};
+    if (stage_open(&self->stage)) {
+        renew_repeated_ids(self, slot);
+    }
+    if (avoid_races(self)) {
+        script_serialise(&slot->moves);
+    }
+    performance show = {
+        .memory = scratch, .moves = &slot->moves, .patience = round_patience(self), .hasty = true};
     stage_play(&self->stage, &show);
     count_moves(self, &show);
     for (size_t i = 0; i < inputs.count && !show.fatal && !self->stage.stale; i++) {
         learn(self, &show, &inputs.items[i]);
     }
-    symptom_kind first = show.symptoms.count ? show.symptoms.items[0].kind : SYMPTOM_RULE;
-    bool excused =
-        (first == SYMPTOM_STUCK || first == SYMPTOM_SILENCE) && excused_as_slow(self, &show);
+    bool excused = show.symptoms.count && symptom_is_wait(&show.symptoms.items[0]) &&
+                   excused_as_slow(self, &show);
     stage_release(&self->stage, &show);
     look_into(self, &show, excused);
     // A server that breaks often gets narrow rounds, of which less is lost.

@@ -7,6 +7,20 @@ bool id_is_plain(const cJSON *id) {
            id->valuedouble <= LAST_PLAIN_ID && !strpbrk(id->valuestring, ".eE");
 }
 
+slice id_likeness(arena *memory, const cJSON *id) {
+    return slice_of(cJSON_IsNumber(id) ? arena_format(memory, "%.0f", trunc(id->valuedouble) + 0.0)
+                                       : id->valuestring);
+}
+
+cJSON *move_token(const cJSON *body) {
+    return json_get(json_get(json_get(body, "params"), "_meta"), "progressToken");
+}
+
+bool token_is_plain_id(const cJSON *body) {
+    const cJSON *token = move_token(body);
+    return id_is_plain(token) && json_equal(token, json_get(body, "id"));
+}
+
 script script_of(arena *memory, cJSON *body) {
     script made = {0};
     LIST_ADD(memory, made, (move){.label = 1, .body = body});
@@ -87,8 +101,27 @@ move *script_last_message(const script *moves) {
     return NULL;
 }
 
+void script_serialise(script *moves) {
+    for (size_t i = 0; i < moves->count; i++) {
+        moves->items[i].waits |= moves->items[i].kind <= MOVE_BARE;
+    }
+}
+
+bool script_is_race(const script *moves) {
+    bool at_once = false;
+    for (size_t i = 1; i < moves->count; i++) {
+        at_once |= moves->items[i].kind <= MOVE_BARE && !moves->items[i].waits;
+    }
+    return at_once;
+}
+
 const char *move_method(const move *one) {
     return json_get_text(one->body, "method");
+}
+
+bool move_listens(const move *one) {
+    return text_is(move_method(one), "subscriptions/listen") ||
+           slice_contains(one->raw, "\"subscriptions/listen\"");
 }
 
 slice move_bytes(arena *memory, const move *one) {

@@ -13,7 +13,7 @@ typedef enum { MOVE_MESSAGE, MOVE_BARE, MOVE_CANCEL, MOVE_DISCONNECT } move_kind
 typedef enum {
     STANDING_VALID,   // beyond doubt, though tool arguments may break the tool's schema
     STANDING_INVALID, // or merely doubtful: no answer is owed
-    STANDING_OFF_ERA, // it may change the revision of a shared channel
+    STANDING_OFF_ERA, // it may change the revision of a shared channel, or ends the session
     STANDINGS
 } standing;
 
@@ -47,6 +47,12 @@ typedef LIST(move) script;
 // An id or a progress token in this range stands for a new one. Raw moves use those below 1000.
 enum { FIRST_PLAIN_ID = 900, LAST_PLAIN_ID = 1000000000 };
 bool id_is_plain(const cJSON *id);
+// The same for ids that a server may well take for one: 1, 1.0, 1.5 and "1".
+slice id_likeness(arena *memory, const cJSON *id);
+// The progress token of a body, or NULL.
+cJSON *move_token(const cJSON *body);
+// Whether that is the body's own plain id, as with many clients. Both then stand for one new one.
+bool token_is_plain_id(const cJSON *body);
 
 script script_of(arena *memory, cJSON *body);
 move move_copy(arena *memory, const move *original);
@@ -60,7 +66,12 @@ size_t script_last_label(const script *moves);
 move *script_find(const script *moves, size_t before, size_t label);
 // The last message, or NULL.
 move *script_last_message(const script *moves);
+// Makes each message wait for all before it.
+void script_serialise(script *moves);
+// Whether a message does not.
+bool script_is_race(const script *moves);
 const char *move_method(const move *one);
+bool move_listens(const move *one);
 // With the ids that it holds, not those that it is sent under.
 slice move_bytes(arena *memory, const move *one);
 // Whether it is raw bytes or a batch in which a server may find a tool call.
@@ -82,6 +93,9 @@ bool body_is_valid(const session *era, const cJSON *body);
 const char *method_known(const char *method);
 const char *method_at(size_t index);
 size_t method_count(void);
+// An HTTP method that needs no body, as a lasting string; NULL unless the era can take it.
+const char *bare_method_known(const session *era, const char *method);
+bool move_ends_session(const session *era, const move *one);
 standing move_standing(const session *era, const move *one);
 // Sets the standing of each move, and returns the worst.
 standing script_judge(const session *era, script *moves);

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { FIRST_TOKEN = 5000 }; // clear of the ids that a replay gives out
+
 typedef struct {
     buffer *out;
     arena *memory;
@@ -71,18 +73,20 @@ static void write_message(const writer *w, const move *one, size_t number) {
         write_quoted(w, bytes);
         return;
     }
-    cJSON *meta = json_at(read.value, "/params/_meta");
-    if (id_is_plain(json_get(meta, "progressToken"))) {
-        json_set(w->memory, meta, "progressToken", json_build(w->memory, "%z", 5000 + number));
+    cJSON *id = json_get(read.value, "id");
+    cJSON *token = move_token(read.value);
+    bool twins = token_is_plain_id(read.value);
+    if (id_is_plain(token)) {
+        value_replace(token, json_build(w->memory, "%z", FIRST_TOKEN + number));
     }
-    if (!write_as_request(w, read.value)) {
-        bool plain = id_is_plain(json_get(read.value, "id"));
+    if (twins || !write_as_request(w, read.value)) {
+        bool plain = id_is_plain(id);
         if (plain) {
-            json_set(w->memory, read.value, "id", json_build(w->memory, "%d", FIRST_PLAIN_ID));
+            value_replace(id, twins ? token : json_build(w->memory, "%d", FIRST_PLAIN_ID));
         }
         buffer_text(w->out, "json ");
         write_json(w, read.value);
-        buffer_text(w->out, plain ? "\n  id ${id}" : "");
+        buffer_text(w->out, plain && !twins ? "\n  id ${id}" : "");
     }
 }
 

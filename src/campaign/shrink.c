@@ -126,10 +126,7 @@ static void shrink_text(const work *w, cJSON *node) {
     size_t len = strlen(node->valuestring);
     for (size_t cut = len / 2; cut && cut > len / PRECISION && len > SHORT && may_go_on(w);
          cut /= 2) {
-        size_t end = len - cut;
-        while (end && (unsigned char)node->valuestring[end] >> 6U == 2) {
-            end--;
-        }
+        size_t end = character_start(node->valuestring, len - cut);
         const char *shorter = arena_text(w->memory, (slice){node->valuestring, end});
         len = text_is_harmless(shorter) && try_value(w, node, json_string(w->memory, shorter))
                   ? end

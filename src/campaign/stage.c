@@ -60,6 +60,14 @@ bool stage_open(stage *self) {
     return !loop_halted(owner->events);
 }
 
+bool stage_may_end_session(const stage *self) {
+    return self->session && self->session->id && self->session != self->era;
+}
+
+bool stage_session_deleted(const stage *self) {
+    return self->session && self->session->id && self->session->deleted;
+}
+
 void stage_close(stage *self, bool fresh) {
     if (fresh && self->used) {
         client_unhost(self->client);

@@ -291,7 +291,24 @@ static bool is_off_era(const session *era, const move *one) {
            (modern ? older && !one_way : version != NULL);
 }
 
+const char *bare_method_known(const session *era, const char *method) {
+    static const char *const bare[] = {"GET", "OPTIONS", "PUT", "PATCH", "DELETE"};
+    for (size_t i = 0; era->channel == CHANNEL_HTTP && i < COUNT(bare); i++) {
+        if (text_is(bare[i], method)) {
+            return bare[i];
+        }
+    }
+    return NULL;
+}
+
+bool move_ends_session(const session *era, const move *one) {
+    return era->revision != REVISION_MODERN && text_is(one->http_method, "DELETE");
+}
+
 standing move_standing(const session *era, const move *one) {
+    if (move_ends_session(era, one)) {
+        return STANDING_OFF_ERA;
+    }
     if (one->kind != MOVE_MESSAGE) {
         return one->kind == MOVE_BARE ? STANDING_INVALID : STANDING_VALID;
     }

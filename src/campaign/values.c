@@ -38,10 +38,22 @@ static const char *const others[] = {
     "null", "null", "null", "true", "false", "[]", "{}", "[null]", "[[]]", "[{}]", "[1,1]", "[1,\"a\"]",
     "[\"example\"]", "{\"\":null}", "{\"example\":{}}", "{\"length\":-1}",
 };
+static const char *const enumerations[][8] = {
+    {"accept", "decline", "cancel"},
+    {"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"},
+    {"user", "assistant"},
+    {"text", "image", "audio", "tool_use", "tool_result"},
+    {"endTurn", "stopSequence", "maxTokens", "toolUse"},
+    {"ref/prompt", "ref/resource"},
+};
 // clang-format on
 
 bool one_in(rng *dice, size_t odds) {
     return rng_below(dice, odds) == 0;
+}
+
+cJSON *any_child(rng *dice, const cJSON *parent) {
+    return cJSON_GetArrayItem(parent, (int)rng_below(dice, json_count(parent)));
 }
 
 bool text_is_harmless(const char *text) {
@@ -101,8 +113,7 @@ const char *odd_text(const value_source *from) {
                                                   : PICK(from->dice, texts);
 }
 
-// The start of the character that holds the byte at `offset`.
-static size_t character_start(const char *text, size_t offset) {
+size_t character_start(const char *text, size_t offset) {
     while (offset && (unsigned char)text[offset] >> 6U == 2) {
         offset--;
     }
@@ -129,6 +140,20 @@ static const char *address_changed(const value_source *from, const char *address
         return tail;
     }
     return arena_format(from->memory, "%s%s%s", address, PICK(from->dice, separators), tail);
+}
+
+const char *word_swapped(const value_source *from, const char *word) {
+    for (size_t i = 0; i < COUNT(enumerations); i++) {
+        size_t count = 0;
+        bool found = false;
+        while (count < COUNT(enumerations[i]) && enumerations[i][count]) {
+            found |= text_is(enumerations[i][count++], word);
+        }
+        if (found) {
+            return enumerations[i][rng_below(from->dice, count)];
+        }
+    }
+    return NULL;
 }
 
 const char *text_changed(const value_source *from, const char *text) {
@@ -237,8 +262,10 @@ cJSON *value_changed(const value_source *from, const cJSON *value) {
         return choice ? odd_value(from) : retyped(from, value);
     }
     if (cJSON_IsString(value)) {
-        return json_string(from->memory,
-                           choice < 7 ? text_changed(from, value->valuestring) : odd_text(from));
+        const char *word = choice % 3 ? word_swapped(from, value->valuestring) : NULL;
+        return json_string(from->memory, word         ? word
+                                         : choice < 7 ? text_changed(from, value->valuestring)
+                                                      : odd_text(from));
     }
     if (cJSON_IsBool(value)) {
         return json_new(from->memory, cJSON_IsTrue(value) ? cJSON_False : cJSON_True);
@@ -254,16 +281,4 @@ void value_replace(cJSON *node, const cJSON *value) {
     node->child = value->child;
     node->valuestring = value->valuestring;
     node->valuedouble = value->valuedouble;
-}
-
-const char *bare_method_known(const session *era, const char *method) {
-    static const char *const bare[] = {"GET", "OPTIONS", "PUT", "PATCH", "DELETE"};
-    size_t count =
-        era->channel != CHANNEL_HTTP ? 0 : COUNT(bare) - (era->revision != REVISION_MODERN);
-    for (size_t i = 0; i < count; i++) {
-        if (text_is(bare[i], method)) {
-            return bare[i];
-        }
-    }
-    return NULL;
 }

@@ -20,6 +20,9 @@ static bool is_done(const worker *self) {
 }
 
 static standing worst_allowed(const worker *self, size_t done, size_t length) {
+    if (avoid_invalid_input(self)) {
+        return STANDING_VALID;
+    }
     return !session_is_shared(self->pool->era) || done * 5 >= length * 4 ? STANDING_OFF_ERA
            : done * 5 >= length * 2                                      ? STANDING_INVALID
                                                                          : STANDING_VALID;
@@ -29,7 +32,9 @@ static void spend_session(worker *self, corpus *pool, size_t length) {
     self->pool = pool;
     self->stage.era = pool->era;
     for (size_t done = 0, idle = 0; done < length && !is_done(self);) {
-        size_t moves = round_play(self, worst_allowed(self, done, length));
+        // A finding cannot reach further back than the rounds that are remembered.
+        bool last = done + self->width >= length || self->rounds + 1 == ROUNDS_REMEMBERED;
+        size_t moves = round_play(self, worst_allowed(self, done, length), last);
         done += moves ? moves : length / MOST_IDLE_ROUNDS + 1;
         if (!moves && ++idle % 2 == 0) { // every place is resting, or known to do harm
             loop_wait(self->stage.client->events, NULL, NULL,
@@ -74,6 +79,7 @@ static void conduct(void *argument) {
     client *owner = self->stage.client;
     const char *failure = client_host(owner);
     detection found = failure ? (detection){.failure = failure} : detect(owner);
+    self->start_seconds = client_now(owner);
     if (!found.failure) {
         add_era(self, found.modern);
         if (found.legacy_deferred) {

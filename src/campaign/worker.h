@@ -58,11 +58,15 @@ struct worker {
     corpus *pool;         // of the era in hand
     table accounts, sightings;
     LIST(traits) avoided;
+    struct {
+        double in_vain, to_invalid_input, to_races;
+    } lost;                                  // seconds of triage
     played_round history[ROUNDS_REMEMBERED]; // of this session, as a ring
     size_t rounds, labels, width;
     watch ticker;
     const char *server_stderr;
-    double seconds; // that it ran
+    double seconds;       // that it ran
+    double start_seconds; // until the server had first answered
     // These may be NULL. One is called a few times a second; the other may wait, at the end.
     void (*tick)(worker *self);
     void (*last_job)(void *self);
@@ -77,8 +81,11 @@ bool worker_out_of_time(const worker *self, double grace);
 
 // round.c
 
-// Plays one round of inputs whose standing is at most `worst`. Returns how many moves it had.
-size_t round_play(worker *self, standing worst);
+// Plays one round of inputs whose standing is at most `worst`. Returns how many moves it had. The
+// `last` of a session may end it under the inputs' feet.
+size_t round_play(worker *self, standing worst, bool last);
+// The last `rounds` rounds of the session as one script, with `played` moves of the latest.
+script round_history(worker *self, arena *memory, size_t rounds, size_t played);
 // How long the server may be silent before that is looked into.
 double round_patience(const worker *self);
 
@@ -89,13 +96,19 @@ void avoid_charge(worker *self, const move *one, double seconds);
 // Inputs like this one are not sent again.
 void avoid_learn(worker *self, const script *harmful);
 bool avoid_input(worker *self, arena *scratch, const script *input);
+// Whether invalid input rests, as the server has died of it too often.
+bool avoid_invalid_input(const worker *self);
+// Whether inputs go one by one, as the server has lost too many races.
+bool avoid_races(const worker *self);
+// Whether there is time for triage that will probably give nothing.
+bool avoid_may_spend(const worker *self);
 // Whether the move calls a tool that may well take longer than any time-out.
 bool avoid_is_slow_call(worker *self, const move *one);
 
 // triage.c
 
 // Confirms, shrinks and saves what the latest round showed.
-void triage(worker *self, const performance *show, const symptom *seen);
+void triage(worker *self, const symptom *seen);
 
 // archive.c: the files under --out.
 
@@ -105,10 +118,21 @@ void archive_entry(worker *self, const script *moves);
 // Saves a finding that is not final, and returns its path.
 const char *archive_draft(worker *self, arena *memory, const char *folder, const script *moves,
                           const symptom *seen, double linger);
-// Saves and announces a finding, unless the campaign has it already. True if it is new.
-bool archive_finding(worker *self, const script *moves, const symptom *seen, double linger);
+// Whether the campaign has that finding already.
+bool archive_knows(const worker *self, const script *moves, const symptom *seen);
+// Saves and announces a finding, unless the campaign has it already.
+void archive_finding(worker *self, const script *moves, const symptom *seen, double linger);
 campaign_totals archive_totals(const crew *all, double seconds);
 const char *archive_summary(const campaign_options *options, const crew *all, double seconds);
+
+// rules.c
+
+#define RULE_ROBUSTNESS "fuzz.robustness"
+#define RULE_SERVER_ERROR "fuzz.http-5xx"
+#define RULE_AGREEMENT "fuzz.header-agreement"
+
+// The `define` line of one of these; nothing for another rule.
+void rules_write_definition(buffer *out, const char *id);
 
 // finding_case.c
 

@@ -1,4 +1,5 @@
 // mcpassay explain: one rule in full.
+#include "campaign/campaign.h"
 #include "cli/commands.h"
 #include "cli/usage.h"
 #include "report/report.h"
@@ -32,6 +33,9 @@ static void write_field(buffer *out, const char *label, const char *text) {
 }
 
 static const char *how_it_is_tested(const rule *which) {
+    if (text_starts(which->id, "fuzz.")) {
+        return "By `mcpassay fuzz`, and by `mcpassay replay` of its finding.";
+    }
     if (text_is(which->observe, "passive")) {
         return "Passively: on every message that the server sends.";
     }
@@ -79,6 +83,7 @@ static int explain(arena *memory, const char *typed) {
     catalogue *rules = catalogue_load(memory);
     case_list cases = {0};
     cases_load_built_in(memory, rules, &cases);
+    campaign_add_rules(rules, memory);
     const rule *which = catalogue_find_typed(rules, slice_of(typed));
     if (!which) {
         return usage_unknown_rule(rules, typed);

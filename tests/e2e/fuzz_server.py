@@ -2,10 +2,14 @@
 
 import json
 import os
+import select
 import sys
 import time
 
 HABITS = sys.argv[1:]
+SERVED = set()
+if "remembers" in HABITS:
+    time.sleep(0.3)  # so that a start is worth saving
 
 
 def tool(name, properties, **hints):
@@ -32,8 +36,19 @@ def call(name, arguments):
     return {"content": [{"type": "text", "text": text}]}
 
 
+def has_more_input():
+    return bool(select.select([0], [], [], 0)[0])
+
+
 def serve(request):
     method, params = request["method"], request.get("params", {})
+    if "remembers" in HABITS and method == "ping" and "tools/call" in SERVED:
+        SERVED.add("armed")
+    if method == "logging/setLevel" and "armed" in SERVED:
+        sys.exit("stale handler")
+    if "racy" in HABITS and method == "tools/call" and has_more_input():
+        sys.exit("the handler is busy")
+    SERVED.add(method)
     if method == "initialize":
         return {
             "protocolVersion": "2025-11-25",
@@ -45,7 +60,8 @@ def serve(request):
     return {"ping": {}, "tools/list": {"tools": TOOLS}}[method]
 
 
-for line in sys.stdin.buffer:
+# Unbuffered, what follows a line stays in the pipe.
+for line in sys.stdin.buffer.raw if "racy" in HABITS else sys.stdin.buffer:
     try:
         message = json.loads(line)
     except (ValueError, RecursionError):

@@ -79,7 +79,9 @@ def test_the_clean_server_gives_no_finding(server, tmp_path):
         "value/base64-name",
         "value/fraction",
         "pair/negative-dry-run",
+        "pair/token-is-id",
         "steps/resubscribe",
+        "steps/deleted-session",
     ],
 )
 def test_a_finding_is_small_and_replays_until_it_is_fixed(name, tmp_path):
@@ -106,6 +108,36 @@ def test_shallow_bugs_are_reported_once_and_starve_no_other(tmp_path):
     expected = ["division by zero", "embedded null byte", "id out of range"]
     assert sorted(words) == expected, done.output
     assert done.status == 1 and len(done.findings) <= 4
+
+
+def test_a_symptom_that_the_server_survives_costs_one_start(tmp_path):
+    starts = tmp_path / "starts"
+    counted = ["--", "sh", "-c", 'echo >> "$0"; exec "$@"', starts, SERVER]
+    with start(tmp_path, [*counted, *with_bugs("value/fraction")]) as campaign:
+        campaign.stdout.readline()
+        campaign.terminate()
+    # Detection, the campaign's own sessions, and the confirmation.
+    assert len(starts.read_text()) <= 5
+
+
+def test_state_left_by_earlier_trials_does_not_spoil_a_finding(tmp_path):
+    with start(tmp_path, [*SMALL, "remembers"]) as campaign:
+        command = [campaign.stdout.readline() for _ in range(2)][1]
+        campaign.terminate()
+    assert mcpassay(*shlex.split(command)[1:]).returncode == 1
+
+
+def test_a_race_is_one_finding(tmp_path):
+    done = fuzz(tmp_path, *SMALL, "racy", runs=300)
+    races = [each for each in done.findings if "several replays" in each.read_text()]
+    assert (len(races), done.summary["inputs"]) == (1, 300), done.output
+
+
+@pytest.mark.parametrize("rule", ["robustness", "http-5xx", "header-agreement"])
+def test_the_rules_of_findings_are_explained_but_not_listed(rule):
+    text = " ".join(mcpassay("explain", f"fuzz.{rule}").stdout.split())
+    assert "Not a finding: " in text and "Usual fix" in text
+    assert f"fuzz.{rule}" not in mcpassay("list", "--json").stdout
 
 
 def test_a_kill_loses_no_finding_and_the_folder_is_resumed(tmp_path):

@@ -1,5 +1,6 @@
 #include "campaign/mutate.h"
 #include "campaign/shrink.h"
+#include "campaign/stage.h"
 #include "unit.h"
 
 #include <string.h>
@@ -207,6 +208,29 @@ START_TEST(a_template_never_chooses_a_host) {
 }
 END_TEST
 
+static const struct {
+    const char *body;
+    bool blamed;
+} refusals[] = {
+    {"{'jsonrpc':'2.0','id':1,'method':'ping'}", true},
+    {"{'id':1,'method':'ping','result':{}}", true},
+    {"{'id':1}", true},
+    {"null", true},
+    {"[]", true},
+    {"[{'method':'a'},{'id':1,'method':'ping'}]", true},
+    {"{'jsonrpc':'2.0','method':'notifications/initialized'}", false},
+    {"{'method':'ping','params':1}", false},
+    {"{'jsonrpc':'2.0','id':null,'method':'ping'}", false},
+    {"{'jsonrpc':'2.0','id':1,'result':{},'params':1}", false},
+    {"[{'method':'a'},{'id':1,'error':1}]", false},
+};
+
+START_TEST(what_wants_no_answer_may_be_refused_with_500) {
+    exchange x = {.status = 500, .sent = json_build(scratch, refusals[_i].body)};
+    ck_assert(oracle_is_server_error(&x) == refusals[_i].blamed);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_set_timeout(tests, 120);
     tcase_add_loop_test(tests, doubt_counts_against_a_move, 0, COUNT(standings));
@@ -215,5 +239,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_case_file_holds_no_secret_and_no_stray_variable);
     tcase_add_test(tests, shrinking_keeps_only_the_cause);
     tcase_add_test(tests, two_inputs_share_the_trait_of_their_bug);
+    tcase_add_loop_test(tests, what_wants_no_answer_may_be_refused_with_500, 0, COUNT(refusals));
     tcase_add_test(tests, a_template_never_chooses_a_host);
 }
