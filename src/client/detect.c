@@ -238,7 +238,7 @@ static const char *explain(const detection *found, arena *memory) {
             ? "; if it is slow to start, raise --start-timeout"
             : http_hint(opening && probe->code != ERROR_HEADER_MISMATCH ? opening : probe);
     if (probe->session->process && probe->session->first_noise) {
-        hint = arena_format(memory, "; its stdout holds text that is not a message (%s)%s",
+        hint = arena_format(memory, "; its stdout holds text that is not a message (%.120s)%s",
                             probe->session->first_noise, hint);
     }
     return arena_format(memory, "nothing that looks like MCP: server/discover %s%s%s%s%s",

@@ -250,12 +250,9 @@ static const char *describe_answer(const exchange *x, arena *memory) {
             buffer_add(&words, slice_part(slice_word(&rest), 0, DESCRIBED_BYTES + 1));
         }
         slice line = buffer_finish(&words, memory);
-        return arena_format(memory, "error %s%s%.*s%s",
+        return arena_format(memory, "error %s%s%.120s%s",
                             json_print(memory, json_get(x->error, "code")), line.len ? " (" : "",
-                            SLICE_ARG(slice_part(line, 0, DESCRIBED_BYTES)),
-                            line.len > DESCRIBED_BYTES ? "...)"
-                            : line.len                 ? ")"
-                                                       : "");
+                            line.data, line.len ? ")" : "");
     }
     if (x->result) {
         return exchange_needs_input(x) ? "an input_required result"

@@ -9,7 +9,7 @@ enum {
     BULK_STRING_KEPT = 64 << 10,
     BULK_ITEMS_KEPT = 64,
     KEPT_LIMIT_MB = 100,
-    NOISE_KEPT = 120
+    NOISE_KEPT = 200
 };
 
 // The opening tells the revision and the capabilities, by which it is itself judged.

@@ -4,7 +4,8 @@
 
 #include "base/buffer.h"
 
-// One block up to a blank line that had a known field. Valid during the call only.
+// One block up to a blank line that had a known field. Valid during the call only. `type`
+// and `id` end in a NUL.
 typedef struct {
     slice type; // empty when it names none
     slice data; // data lines joined by LF; NULL `data` when it has none

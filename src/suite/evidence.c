@@ -26,10 +26,10 @@ static void add_line(const collector *into, const transcript_entry *entry, size_
                                                                         : WIRE_EVENT,
                       .time = entry->time,
                       .bytes = entry->bytes,
+                      .cut_after = entry->full_len - entry->bytes.len,
                       .mark = mark < entry->bytes.len ? mark : 0,
                       .mark_len = mark < entry->bytes.len ? mark_len : 0};
     line = wire_excerpt(into->memory, into->known, line);
-    line.cut_after += entry->full_len - entry->bytes.len;
     LIST_ADD(into->memory, into->out->wire, line);
 }
 

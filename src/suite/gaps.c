@@ -18,6 +18,10 @@ static void count_unasked(run *of, const message *received) {
 
 void gaps_see_message(run *of, const message *received) {
     count_unasked(of, received);
+    if (json_flawed(&received->document, JSON_SAMPLED)) {
+        run_remark(of, "A tool's result has more than 750,000 values; only the first were held "
+                       "against its outputSchema.");
+    }
     bool provoked = received->about && received->about->invalid; // it may quote what we sent
     if (json_flawed(&received->document, JSON_PRUNED) && received->kind != MESSAGE_NOISE &&
         !provoked) {

@@ -83,6 +83,21 @@ def test_usage_errors_repeat_no_credential(words):
     assert BEARER[:4] not in done.stdout + done.stderr
 
 
+@pytest.mark.parametrize("shown", [1, 3, 7])
+@pytest.mark.parametrize(
+    "line", ["%s", '{"jsonrpc":"2.0","id":null,"error":{"code":1,"message":"%s"}}']
+)
+def test_a_cut_of_ours_shows_no_start_of_a_secret(line, shown):
+    text = line % ("(" * (120 - shown) + "qwertzuiop and more")
+    script = 'read -r _; echo "$TEXT"'
+    done = mcpassay(
+        *("check", "--", "sh", "-c", script),
+        env={"TEXT": text, "API_TOKEN": "qwertzuiop"},
+    )
+    assert "(((" in done.stdout
+    assert "((q" not in done.stdout + done.stderr
+
+
 def paste(command, **env):
     done = subprocess.run(
         ["sh", "-c", command],

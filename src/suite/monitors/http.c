@@ -55,8 +55,8 @@ void monitor_http_head(const sight *at) {
 
 static void judge_first_sse_event(const sight *at, const sse_event *event) {
     SIGHT_CHECK(at, "sse.endpoint-event", slice_is(event->type, "endpoint"), NULL,
-                "the stream starts with an event named %.*s, not endpoint",
-                SLICE_ARG(event->type.len ? slice_part(event->type, 0, 60) : slice_of("message")));
+                "the stream starts with an event named %.60s, not endpoint",
+                event->type.len ? event->type.data : "message");
 }
 
 static bool is_new_pair(session *s, const char *kind, slice a, uint64_t b) {
@@ -70,7 +70,7 @@ static void judge_event_id(const sight *at, const sse_event *event) {
                 !is_new_pair(at->session, "event", event->id, slice_hash(event->data));
     SIGHT_CHECK(at, "http.event-id.unique",
                 session_first_sight(at->session, "event id", event->id) || copy, NULL,
-                "the event id %.*s is used twice", SLICE_ARG(slice_part(event->id, 0, 100)));
+                "the event id %.100s is used twice", event->id.data);
 }
 
 void monitor_http_event(const sight *at, const sse_event *event) {
@@ -79,8 +79,7 @@ void monitor_http_event(const sight *at, const sse_event *event) {
     if (slice_contains(event->data, "\"jsonrpc\"")) {
         SIGHT_CHECK(at, s->channel == CHANNEL_SSE ? "sse.message-events" : "http.stream.event-type",
                     !event->type.len || slice_is(event->type, "message"), NULL,
-                    "a message comes in an event named %.*s",
-                    SLICE_ARG(slice_part(event->type, 0, 60)));
+                    "a message comes in an event named %.60s", event->type.data);
     }
     if (x == s->stream && !s->post_url && event->data.data) {
         judge_first_sse_event(at, event);
