@@ -247,7 +247,9 @@ slice process_stderr(const process *child) {
     slice kept = buffer_slice(&child->errors);
     slice rest = kept;
     if (kept.len == STDERR_KEPT) {
-        slice_word(&rest); // it may be the end of a credential, too short to be recognised
+        // The first line may start with the end of a credential, too short to be recognised.
+        bool has_lines = slice_contains(slice_trim(kept), "\n");
+        has_lines ? slice_next(&rest, '\n') : slice_word(&rest);
     }
     return rest.len ? rest : kept;
 }
