@@ -142,7 +142,31 @@ static void negotiate(probe *p) {
     }
 }
 
+// Those between the revision that the first opening asked for and the one that it got.
+static size_t count_passed_over(plan *of) {
+    const char *asked = json_get_text(of->first->opening->params, "protocolVersion");
+    revision wanted = revision_parse(slice_of(asked));
+    return of->first == of->run->found.legacy && wanted > of->revision ? wanted - of->revision - 1
+                                                                       : 0;
+}
+
+static void test_passed_over(probe *p) {
+    const char *version = revision_name((revision)(p->plan->revision + p->item + 1));
+    const exchange *x = probe_wait(p, session_initialize(p->session, version, false));
+    if (text_is(offered_by(x), version)) {
+        p->control = p->plan->first->opening;
+        probe_report(p, x, "lifecycle.version.offers-latest", GRADE_BROKEN,
+                     "the counter-offer is %s, although the server also speaks %s",
+                     revision_name(p->plan->revision), version);
+        run_remark(p->run,
+                   "The server also speaks %s, which it does not offer; --revision all tests it.",
+                   version);
+    }
+}
+
 const probe_kind negotiation_probes[] = {
+    {"initialize with a version that was not offered", "lifecycle.version.offers-latest", "!modern",
+     PLACE_NEW, test_passed_over, count_passed_over},
     {"initialize with the made-up version " MADE_UP_VERSION, "lifecycle.version.*", "!modern",
      PLACE_FIRST, negotiate, NULL},
     {0},
