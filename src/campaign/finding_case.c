@@ -80,14 +80,23 @@ static bool is_large(arena *memory, const move *one) {
     return move_bytes(memory, one).len > LARGE;
 }
 
+// Raw bytes carry an Mcp-Method that is no change.
+static const char *changed_header(const move *one) {
+    for (size_t i = 0; i < one->headers.count; i++) {
+        if (!one->raw.data || !text_is(one->headers.items[i].name, "Mcp-Method")) {
+            return one->headers.items[i].name;
+        }
+    }
+    return NULL;
+}
+
 static const char *subject_of(arena *memory, const session *era, const move *one) {
     const char *method = body_is_enveloped(one->body) ? method_known(move_method(one)) : NULL;
     const char *place = move_place(era, one);
     const char *subject =
         method && place != method ? arena_format(memory, "%s %.60s", method, place) : place;
-    return one->headers.count && one->body ? arena_format(memory, "%s with a changed %s header",
-                                                          subject, one->headers.items[0].name)
-                                           : subject;
+    const char *name = changed_header(one);
+    return name ? arena_format(memory, "%s with a changed %s header", subject, name) : subject;
 }
 
 static const char *title_of(arena *memory, const session *era, const script *moves,
@@ -126,12 +135,12 @@ static uint64_t identity_of(arena *memory, const session *era, const script *mov
     size_t words = race || broken ? !race : SIGNATURE_WORDS;
     uint64_t hash = seen->kind == SYMPTOM_CRASH ? finding_signature(seen, words) : seen->kind;
     if (seen->kind == SYMPTOM_RULE || !one || is_large(memory, one) ||
-        (broken && !one->headers.count) || race) {
+        (broken && !changed_header(one)) || race) {
         return hash;
     }
-    if (one->headers.count) {
-        return hash_mix(
-            hash, slice_hash(slice_of(arena_lower(memory, slice_of(one->headers.items[0].name)))));
+    if (changed_header(one)) {
+        return hash_mix(hash,
+                        slice_hash(slice_of(arena_lower(memory, slice_of(changed_header(one))))));
     }
     listed *tool = move_tool(era, one);
     const cJSON *declared =

@@ -9,6 +9,11 @@ static const double grace_seconds = 3;      // past --time
 static const double linger_seconds = 0.3;
 static const double brief_patience = 0.25;
 
+bool starts_are_dear(const worker *self) {
+    static const double dear_seconds = 0.25;
+    return self->start_seconds > dear_seconds;
+}
+
 inquiry inquiry_new(worker *self, arena *memory, const symptom *seen, bool warm) {
     return (inquiry){.worker = self,
                      .memory = memory,
@@ -106,11 +111,15 @@ bool inquiry_reproduce(inquiry *q, script *moves) {
     return first.kind == SYMPTOM_CRASH && shows_on(q, moves, true);
 }
 
+bool inquiry_is_hopeless(const inquiry *q, const script *moves) {
+    return starts_are_dear(q->worker) && (script_is_race(moves) || q->seen.stream_only);
+}
+
 void inquiry_shrink(inquiry *q, script *moves) {
     shrinker by = {q->memory, q->worker->pool->era, still_shows, may_go_on, q};
     bool waited = symptom_is_wait(&q->seen);
     q->exact = q->several = true;
-    if (q->warm && script_is_race(moves)) {
+    if (inquiry_is_hopeless(q, moves)) {
         q->deadline = client_now(q->worker->stage.client) + seconds_for_a_race;
     }
     if (waited) {

@@ -19,9 +19,13 @@ typedef struct {
     bool several; // more than one move may be needed
 } inquiry;
 
+// Whether the server takes long enough to start that every start counts.
+bool starts_are_dear(const worker *self);
 inquiry inquiry_new(worker *self, arena *memory, const symptom *seen, bool warm);
 // Finds moves that show it again: the culprit, its round, or the rounds before too.
 bool inquiry_reproduce(inquiry *q, script *moves);
+// Whether it may be a race, on a server where the many trials that one needs cost too much.
+bool inquiry_is_hopeless(const inquiry *q, const script *moves);
 void inquiry_shrink(inquiry *q, script *moves);
 // On a fresh process, and for a wait with the whole time-out.
 bool inquiry_confirm(inquiry *q, const script *moves);

@@ -158,6 +158,8 @@ void oracle_blame_server(stage *self, const exchange *ping) {
     seen.detail = seen.kind == SYMPTOM_CRASH      ? how_it_went(self, server)
                   : ping->outcome == OUTCOME_OPEN ? "no longer answers"
                                                   : "fails every request";
+    seen.stream_only = self->session->channel == CHANNEL_SSE && self->session->ended &&
+                       !(server && process_exited(server));
     show->symptoms.count = 0; // they may all follow from this one
     show->fatal = true;
     note(self, seen);

@@ -280,8 +280,8 @@ void stage_release(stage *self, performance *show) {
         }
         show->sent[i] = NULL;
     }
-    // On HTTP+SSE it may be only the stream that has gone. If not, the next opening fails.
-    bool lost = show->fatal && !(self->era->channel == CHANNEL_SSE && self->session->ended);
+    // If more than its stream has gone after all, the next opening fails and restarts it.
+    bool lost = show->fatal && !show->symptoms.items[0].stream_only;
     if (lost && stage_owns_server(self)) {
         // One that is stuck would not heed SIGTERM.
         process_signal(self->session->process ? self->session->process : self->client->hosted,

@@ -191,22 +191,28 @@ static bool excused_as_slow(worker *self, const performance *show) {
     return excused;
 }
 
-// The first, second, fourth... sighting: one that cannot be confirmed must not cost a triage each.
-static bool is_due(worker *self, const script *round, const symptom *seen) {
-    if (seen->kind <= SYMPTOM_STUCK) {
-        return true;
-    }
-    const char *about =
-        seen->rule ? seen->rule : move_place(self->pool->era, &round->items[seen->culprit]);
-    uint64_t hash = hash_mix(slice_hash(slice_of(about)), seen->kind);
+static size_t count_sighting(worker *self, symptom_kind kind, const char *about) {
+    uint64_t hash = hash_mix(slice_hash(slice_of(about)), kind);
     slice key = {(const char *)&hash, sizeof hash};
     size_t *count = table_get(&self->sightings, key);
     if (!count) {
         count = ARENA_NEW(self->memory, size_t);
         table_put(&self->sightings, self->memory, arena_copy(self->memory, key), count);
     }
-    ++*count;
-    return (*count & (*count - 1)) == 0;
+    return ++*count;
+}
+
+// A symptom that cannot be confirmed must not cost a triage each time.
+static bool is_due(worker *self, const script *round, const symptom *seen) {
+    if (seen->kind <= SYMPTOM_STUCK) {
+        // A server that keeps losing its event stream to races only gets a new one.
+        return !seen->stream_only || count_sighting(self, seen->kind, NULL) == 1 ||
+               !avoid_races(self) || !stage_owns_server(&self->stage);
+    }
+    size_t count = count_sighting(
+        self, seen->kind,
+        seen->rule ? seen->rule : move_place(self->pool->era, &round->items[seen->culprit]));
+    return (count & (count - 1)) == 0; // the first, second, fourth...
 }
 
 static void look_into(worker *self, const performance *show, bool excused) {

@@ -249,13 +249,25 @@ static void try_standard_meta(const work *w) {
     }
 }
 
+// Raw bytes may be sound JSON by now, or beside the point if a header is the cause.
+static void try_body(const work *w) {
+    session *era = w->by->era;
+    json_document read = json_parse(w->memory, w->one->raw);
+    move changed = *w->one;
+    changed.raw = (slice){0};
+    changed.body = read.flaws ? NULL : read.value;
+    if (!changed.body && changed.headers.count) {
+        changed.body = request_new(era, w->memory, request_ping_method(era), NULL).body;
+    }
+    if (changed.body) {
+        try_move(w, changed);
+    }
+}
+
 static void shrink_move(const work *w) {
     shrink_trimmings(w);
-    move changed = *w->one;
-    changed.body = changed.raw.data ? json_read(w->memory, changed.raw) : NULL;
-    changed.raw = (slice){0};
-    if (changed.body && !json_parse(w->memory, w->one->raw).flaws) {
-        try_move(w, changed);
+    if (w->one->raw.data) {
+        try_body(w);
     }
     if (w->one->body) {
         try_ping(w);

@@ -23,6 +23,7 @@ typedef struct {
     size_t played;    // how many moves had been sent by then
     const char *detail;
     slice last_words; // the server's stderr
+    bool stream_only; // a crash on HTTP+SSE that the process may have survived
 } symptom;
 
 // Whether it shows only by a time-out.

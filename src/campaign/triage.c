@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 enum { MOST_STEPS = 300 };
-static const double dear_start = 0.25;
 
 typedef enum {
     RULING_UNSEEN,      // it did not happen again
@@ -92,6 +91,14 @@ static const char *save_as(const dossier *d, const char *folder) {
     return archive_draft(q->worker, q->memory, folder, &d->moves, &q->seen, q->linger);
 }
 
+// Where starts are dear, a known crash right after invalid input is not shrunk again.
+static bool is_known_crash(const inquiry *q, const script *moves) {
+    move *last = moves->count ? &moves->items[moves->count - 1] : NULL;
+    return q->seen.kind == SYMPTOM_CRASH && starts_are_dear(q->worker) && last &&
+           last->standing != STANDING_VALID && !script_is_race(moves) &&
+           archive_knows(q->worker, &(script){last, 1}, &q->seen);
+}
+
 // Leaves the dossier as it is if the symptom does not show again.
 static void investigate(dossier *d, inquiry trials) {
     script whole = {0};
@@ -100,6 +107,11 @@ static void investigate(dossier *d, inquiry trials) {
     }
     inquiry *q = &d->trials;
     *q = trials;
+    if (is_known_crash(q, &whole)) {
+        d->moves = (script){&whole.items[whole.count - 1], 1};
+        d->ruling = RULING_KNOWN;
+        return;
+    }
     d->moves = (script){0};
     script_append(q->memory, &d->moves, &whole, 0);
     bool crash = q->seen.kind == SYMPTOM_CRASH;
@@ -108,8 +120,9 @@ static void investigate(dossier *d, inquiry trials) {
     // Shrinking may have been misled: by earlier trials if it was warm, or by a race.
     bool unchecked = q->warm && is_halted(q->worker) && is_servers_fault(q, &whole);
     d->ruling = unchecked ? RULING_UNCONFIRMED : rule_on(q, &d->moves);
+    bool last_chance = crash && (!q->warm || inquiry_is_hopeless(q, &whole));
     if (unchecked ||
-        (d->ruling == RULING_UNCONFIRMED && crash && !q->warm && whole.count <= MOST_STEPS)) {
+        (d->ruling == RULING_UNCONFIRMED && last_chance && whole.count <= MOST_STEPS)) {
         d->moves = whole;
         q->seen = trials.seen;
         d->ruling = rule_on(q, &d->moves);
@@ -122,11 +135,11 @@ static bool deserves_cold_trials(const dossier *d, bool process_died) {
     if (!q->warm || is_halted(q->worker)) {
         return false;
     }
-    // After a death the trials began on a fresh process anyway.
-    return d->ruling == RULING_UNSEEN
-               ? !process_died && avoid_may_spend(q->worker) && !worker_out_of_time(q->worker, 0)
-               : d->ruling == RULING_UNCONFIRMED &&
-                     !(symptom_is_wait(&q->seen) && inquiry_was_slow(q));
+    if (d->ruling == RULING_UNSEEN) { // after a death the trials began on a fresh process anyway
+        return !process_died && !worker_out_of_time(q->worker, 0) && avoid_may_spend(q->worker);
+    }
+    return d->ruling == RULING_UNCONFIRMED && !inquiry_is_hopeless(q, &d->moves) &&
+           !(symptom_is_wait(&q->seen) && inquiry_was_slow(q));
 }
 
 static void file_away(dossier *d) {
@@ -163,7 +176,8 @@ static void keep_from_repeating(const dossier *d, double seconds) {
             avoid_charge(self, culprit, seconds);
         }
     }
-    if (seen->kind <= SYMPTOM_SILENCE && d->ruling != RULING_EXCUSED && script_is_race(&d->moves)) {
+    bool race = script_is_race(&d->moves) || (seen->stream_only && d->ruling != RULING_CONFIRMED);
+    if (race && d->ruling != RULING_EXCUSED) {
         self->lost.to_races += seconds;
     } else if (seen->kind == SYMPTOM_CRASH && culprit && culprit->standing != STANDING_VALID) {
         self->lost.to_invalid_input += seconds;
@@ -183,19 +197,21 @@ void triage(worker *self, const symptom *seen) {
     double start = client_now(server->client);
     arena *memory = arena_new();
     bool owned = stage_owns_server(server);
-    bool died = seen->kind <= SYMPTOM_STUCK && !server->used;
+    bool died = seen->kind <= SYMPTOM_STUCK && !seen->stream_only;
     // A crash or a wait often needs state, so warm trials are worth their risk only to save much.
-    bool warm = owned && (seen->kind > SYMPTOM_SILENCE || self->start_seconds > dear_start);
+    bool warm = owned && (seen->kind > SYMPTOM_SILENCE || starts_are_dear(self));
     dossier d = {.trials = inquiry_new(self, memory, seen, warm),
                  .moves = round_history(self, memory, 1, seen->played)};
-    // On HTTP+SSE it may be only the stream that has gone.
+    // On HTTP+SSE a new stream may bring it back.
     if (seen->kind <= SYMPTOM_STUCK && !owned &&
         !(server->era->channel == CHANNEL_SSE && stage_open(server))) {
         give_up(self, &d.moves, seen);
     } else {
         investigate(&d, d.trials);
         if (deserves_cold_trials(&d, died)) {
-            investigate(&d, inquiry_new(self, memory, seen, false));
+            inquiry cold = inquiry_new(self, memory, seen, false);
+            cold.deadline = d.trials.deadline; // the time to shrink is shared
+            investigate(&d, cold);
         }
         file_away(&d);
         keep_from_repeating(&d, client_now(server->client) - start);
