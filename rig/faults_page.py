@@ -13,7 +13,8 @@ FAULTS_HEADING = """# Faults of servers on real SDKs
 What `scripts/interop check` finds in the servers of `tests/interop`, whose build files pin the SDK
 versions. Some faults are the SDK's own, and some are a default that an ordinary server inherits.
 For a `curl` command, first start what `scripts/interop command NAME TRANSPORT 3000` prints.
-`tests/interop/repeat` has the faults of HTTP+SSE and of event ids, which take several requests."""
+Some faults take several requests, or are races that a run may miss;
+[tests/interop](../tests/interop/README.md#faults-that-take-more-than-one-request) repeats those."""
 
 
 def portable(command: str) -> str:
