@@ -6,7 +6,7 @@
 
 #define INITIALIZED "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}"
 
-enum { LONGEST_BODY = 4096, MOST_STEPS = 3 };
+enum { LONGEST_BODY = 4096, MOST_STEPS = 10 };
 
 typedef struct {
     buffer text;
@@ -166,14 +166,23 @@ static const exchange *latest_call(const session *s, double after) {
     return NULL;
 }
 
-// For an offence that names no request: a server mostly works on the oldest call that is open.
-static const exchange *likely_cause(const session *s) {
-    for (size_t i = 0; i < s->exchange_count; i++) {
-        if (s->exchanges[i]->outcome == OUTCOME_OPEN && exchange_runs_handler(s->exchanges[i])) {
-            return s->exchanges[i];
+// For an offence that names no request: one open call of each handler, or else the last message.
+static size_t add_suspects(const session *s, const exchange **steps, size_t count) {
+    size_t first = count;
+    for (size_t i = 0; i < s->exchange_count && count < MOST_STEPS; i++) {
+        const exchange *x = s->exchanges[i];
+        bool wanted = x->outcome == OUTCOME_OPEN && exchange_runs_handler(x) && fits_a_command(x);
+        for (size_t k = first; k < count; k++) {
+            wanted &= !json_equal(json_get(steps[k]->params, "name"), json_get(x->params, "name"));
+        }
+        if (wanted) {
+            steps[count++] = x;
         }
     }
-    return s->exchanges[s->exchange_count - 1];
+    if (count == first) {
+        steps[count++] = s->exchanges[s->exchange_count - 1];
+    }
+    return count;
 }
 
 const char *evidence_command(arena *memory, const secrets *known, const finding *what) {
@@ -192,7 +201,7 @@ const char *evidence_command(arena *memory, const secrets *known, const finding 
     if (s && about && exchange_listens(about) && latest_call(s, about->sent_at)) {
         steps[count++] = latest_call(s, about->sent_at); // it may have caused what was delivered
     } else if (s && !about && s->exchange_count && !s->closing && s->startup > 0) {
-        steps[count++] = likely_cause(s);
+        count = add_suspects(s, steps, count);
     }
     if (!s || (count && !fits_a_command(steps[count - 1])) ||
         (s->channel != CHANNEL_STDIO ? count == 0 : !s->process || (!count && !s->opening))) {

@@ -163,6 +163,11 @@ def test_failure_shows_bytes_and_commands():
     [
         ("ping.answered/not-empty", "ping.answered", '"status":"pong"'),
         ("progress.increases/falls", "progress.increases", '"progress":0'),
+        (
+            "logging.capability-declared/legacy",
+            "logging.capability-declared",
+            "notifications/message",
+        ),
     ],
 )
 def test_printed_command_shows_the_fault(transport, fault, rule, shown):
