@@ -51,7 +51,7 @@ ENDLESS = [
     ("silence", ALL, SILENT),
     ("silence+stubborn", BOTH, SILENT),
     ("never-reads", STDIO, SILENT),
-    ("dies-mid-message", BOTH, "killed by signal|stopped serving|onnect"),
+    ("dies-mid-message", ALL, "killed by signal|stopped serving|onnect|stream ended"),
     ("closes-stdout", STDIO, "closed its stdout"),
     ("exits-leaving-grandchild", STDIO, "exited with status 7"),
     ("endless-message", ALL, TOO_LARGE),
@@ -85,6 +85,7 @@ REFUSALS = [
 NO_ENDPOINT = "no endpoint event"
 # What the GET of HTTP+SSE gets.
 STREAMS = [
+    ("silence", "no answer"),
     ("no-endpoint", NO_ENDPOINT),
     ("endless-comments", NO_ENDPOINT),
     ("notification-flood", NO_ENDPOINT + "|floods"),
@@ -94,7 +95,9 @@ STREAMS = [
     ("foreign-endpoint-without-scheme", "another origin"),
     ("foreign-endpoint-behind-login", "another origin"),
     ("dead-endpoint", "status 404"),
+    ("redirect", "status 307"),
     ("401", "status 401"),
+    ("500", "status 500"),
 ]
 LEGACY = ("--era", "legacy")
 LATER = ("opened", "listed")
@@ -119,10 +122,12 @@ HOSTILE = [
         for stage in ("first", *LATER)
     ),
     Case("junk-body", "first", "sse", (3,), UNREADABLE),
+    Case("junk-body", "opened", "sse", (1,), UNREADABLE),
     Case("second-endpoint", "calls", "sse", (0,)),
     *(Case("endless-pages", "lists", each, (3,), "pagination") for each in ALL),
     *(Case("deep-result", "calls", each, (1, 3), "512 levels") for each in BOTH),
     # Slower than --timeout is legal, so it may stop the run but not fail it.
+    Case("late-once", "opened", "http", (0, 3), reference=("--era", "modern")),
     Case("too-slow", "calls", "stdio", (0, 3), SILENT),
     Case("too-slow+single-threaded", "calls", "http", (0, 3), SILENT, LEGACY),
 ]

@@ -205,6 +205,7 @@ static void detect_http(client *owner, detection *found) {
         } else {
             found->channel = CHANNEL_HTTP;
             found->challenge = s->stream->status == 401 ? s->stream : NULL;
+            found->old_stream = s->stream;
         }
     }
 }
@@ -237,6 +238,10 @@ static const char *explain(const detection *found, arena *memory) {
         probe->outcome == OUTCOME_SILENT && probe->session->process
             ? "; if it is slow to start, raise --start-timeout"
             : http_hint(opening && probe->code != ERROR_HEADER_MISMATCH ? opening : probe);
+    const exchange *get = found->old_stream;
+    if (get && (get->status / 100 == 3 || get->status >= 500 || !get->status)) {
+        hint = arena_format(memory, "; a GET for HTTP+SSE got %s", exchange_describe(get, memory));
+    }
     if (probe->session->process && probe->session->first_noise) {
         hint = arena_format(memory, "; its stdout holds text that is not a message (%.120s)%s",
                             probe->session->first_noise, hint);

@@ -16,6 +16,7 @@ typedef struct {
     bool one_process;     // two processes of the server cannot run at once
     bool legacy_deferred; // so a legacy opening was not tried; call detect_legacy later
     exchange *challenge;  // the 401 or 403 that keeps us out
+    exchange *old_stream; // the GET that did not open an HTTP+SSE stream
     const char *failure;  // when neither era is served
     session_list made;    // all sessions; the caller closes and frees them
 } detection;

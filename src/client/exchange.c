@@ -119,7 +119,7 @@ exchange *exchange_wait(exchange *x) {
     double allowed = s->timeout > 0 ? s->timeout : starting ? to->start_timeout : to->timeout;
     bool in_time = wait_from((wish){x, NULL}, &x->clock_start, allowed);
     exchange_expire(x);
-    if (!in_time) {
+    if (!in_time || (x->outcome == OUTCOME_GARBLED && !x->answers && session_is_shared(s))) {
         count_time_out(x, allowed);
     }
     if (x->outcome == OUTCOME_DROPPED && s->process && !s->client->outlives_stdout) {

@@ -104,7 +104,10 @@ static void take_event(exchange *x, const sse_event *event, unsigned framing) {
 }
 
 static void on_event(void *context, const sse_event *event) {
-    take_event(context, event, 0);
+    exchange *x = context;
+    if (!loop_halted(x->session->client->events)) { // a flood may have queued many megabytes
+        take_event(x, event, 0);
+    }
 }
 
 static void on_unterminated_event(void *context, const sse_event *event) {

@@ -14,8 +14,8 @@ bool is_lost(const exchange *x) {
 static void suspect(probe *p, exchange *x) {
     const exchange *earlier = p->run->losses.first;
     // What was tried alone, or was on the wire, shows the cause best.
-    if (!earlier || (!earlier->transmitted && x->transmitted) ||
-        (p->confirming && !p->run->losses.confirmed)) {
+    if (!earlier || (earlier->answers && !text_is(earlier->method, x->method)) ||
+        (!earlier->transmitted && x->transmitted) || (p->confirming && !p->run->losses.confirmed)) {
         p->run->losses.first = x;
         p->run->losses.confirmed = p->confirming;
         for (size_t i = 0; i < p->sent.count; i++) {
@@ -145,7 +145,8 @@ void losses_check_health(probe *p) {
 
 void losses_conclude(run *of) {
     const exchange *x = of->losses.first;
-    if (!x || of->losses.explained || loop_interrupted(of->client->events) ||
+    // An answer that came after the time-out shows a slow server, not a lost request.
+    if (!x || x->answers || of->losses.explained || loop_interrupted(of->client->events) ||
         (x->outcome == OUTCOME_SILENT && of->losses.slow_handler && !of->losses.confirmed)) {
         return;
     }

@@ -99,6 +99,10 @@ static bool make_ready(lane *in, place at) {
     if (!in->opened && at != PLACE_FIRST) {
         in->opened = open_session(in->session, in->is_main);
         if (!in->opened) {
+            if (in->session->stream && in->session->stream->unreachable) {
+                loop_halt(events_of(in->plan), "the server stopped serving: %s",
+                          in->session->failure);
+            }
             // Perhaps it holds a lock or a port: its tasks wait until it can run alone.
             in->given_up = of->found.one_process || !in->session->process;
             of->found.one_process |= in->session->process != NULL;
