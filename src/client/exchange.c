@@ -228,10 +228,6 @@ bool exchange_has_2xx(const exchange *x) {
     return x->status / 100 == 2;
 }
 
-bool exchange_listens(const exchange *x) {
-    return x && text_is(x->method, "subscriptions/listen");
-}
-
 bool exchange_runs_handler(const exchange *x) {
     return survey_called_tool(x) ||
            text_among(x->method, "resources/read prompts/get completion/complete");

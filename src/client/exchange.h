@@ -165,7 +165,9 @@ bool exchange_refused(const exchange *x);
 // HTTP status 2xx.
 bool exchange_has_2xx(const exchange *x);
 // It is a subscriptions/listen. `x` may be NULL.
-bool exchange_listens(const exchange *x);
+static inline bool exchange_listens(const exchange *x) {
+    return x && text_is(x->method, "subscriptions/listen");
+}
 // It runs the server author's own code, which may take any time.
 bool exchange_runs_handler(const exchange *x);
 const char *exchange_header(const exchange *x, const char *name);

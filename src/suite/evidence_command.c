@@ -210,7 +210,7 @@ const char *evidence_command(arena *memory, const secrets *known, const finding 
     script out = {.known = known, .on = s};
     if (s->channel == CHANNEL_STDIO) {
         write_pipe(&out, steps, count, memory);
-    } else if (s->post_url && steps[count - 1]->kind != SENT_BARE) {
+    } else if (s->stream && s->post_url && steps[count - 1]->kind != SENT_BARE) {
         write_old_sse(&out, steps, count, memory);
     } else {
         write_http(&out, steps, count, memory);
