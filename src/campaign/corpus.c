@@ -172,6 +172,16 @@ static void seed_next_step(corpus *pool, const script *input, const exchange *x)
     corpus_seed(pool, longer);
 }
 
+// Whether what came back for the move depends on timing: it is cut off, or not waited out.
+static bool is_unsteady(const corpus *pool, const script *input, size_t index) {
+    bool unsteady = input->items[index].kind == MOVE_BARE;
+    for (size_t i = index + 1; i < input->count && pool->era->channel != CHANNEL_STDIO; i++) {
+        const move *later = &input->items[i];
+        unsteady |= later->kind > MOVE_BARE && later->subject == input->items[index].label;
+    }
+    return unsteady;
+}
+
 const entry *corpus_learn(corpus *pool, arena *scratch, const script *input,
                           exchange *const *sent) {
     shelf *on = shelf_for(pool, input);
@@ -185,7 +195,8 @@ const entry *corpus_learn(corpus *pool, arena *scratch, const script *input,
     }
     if (last == SIZE_MAX || bytes > LARGEST_KEPT * input->count ||
         on->kept[other] == most_per_place[other] || pool->kept[other] == most_kept[other] ||
-        !(shows_news(pool, scratch, &input->items[last], sent[last]) ||
+        !((!is_unsteady(pool, input, last) &&
+           shows_news(pool, scratch, &input->items[last], sent[last])) ||
           interrupts_anew(pool, input))) {
         return NULL;
     }
@@ -196,7 +207,7 @@ const entry *corpus_learn(corpus *pool, arena *scratch, const script *input,
     }
     script_append(pool->memory, &copy, input, 1 - lowest); // its labels start at 1 again
     for (size_t i = 0; i < copy.count; i++) {
-        if (sent[i] && (i == last || !copy.items[i].offers.count)) {
+        if (sent[i] && !is_unsteady(pool, input, i) && (i == last || !copy.items[i].offers.count)) {
             note_response(pool, &copy.items[i], sent[i]);
         }
     }

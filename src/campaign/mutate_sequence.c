@@ -50,11 +50,11 @@ static void borrow(const mutator *m, script *moves) {
 }
 
 // The last move takes the id of an earlier one, which may be in flight, answered or cancelled.
-static void share_id(const mutator *m, script *moves, move *lender) {
+static void share_id(const mutator *m, script *moves, const move *lender) {
     move *taker = &moves->items[moves->count - 1];
     if (!m->valid && taker != lender && !taker->shares_id &&
         id_is_plain(json_get(lender->body, "id")) && json_get(taker->body, "id")) {
-        taker->shares_id = lender->shares_id = true;
+        taker->shares_id = true;
         LIST_ADD(m->memory, taker->borrowings, (borrowing){"/id", lender->label, NULL, "", false});
     }
 }

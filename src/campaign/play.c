@@ -203,6 +203,13 @@ static void await_connection(player *p) {
     }
 }
 
+// A notice that names a flawed id is flawed too, and on HTTP+SSE would be waited out.
+static void cancel(exchange *x) {
+    if (x->kind == SENT_REQUEST || x->session->channel != CHANNEL_SSE) {
+        exchange_cancel(x);
+    }
+}
+
 static void send_move(player *p, size_t index) {
     const move *one = &p->show->moves->items[index];
     await_connection(p);
@@ -213,7 +220,7 @@ static void send_move(player *p, size_t index) {
             if (subject->transfer) {
                 loop_wait(p->client->events, NULL, NULL, 0); // so that its request is on its way
             }
-            one->kind == MOVE_CANCEL ? exchange_cancel(subject) : exchange_disconnect(subject);
+            one->kind == MOVE_CANCEL ? cancel(subject) : exchange_disconnect(subject);
         }
         return;
     }
@@ -236,7 +243,7 @@ static void end_subscriptions(const player *p) {
     for (size_t i = 0; i < p->show->played; i++) {
         exchange *x = p->show->sent[i];
         if (x && x->outcome == OUTCOME_OPEN && is_subscription(x)) {
-            exchange_cancel(x);
+            cancel(x);
         }
     }
 }

@@ -322,8 +322,21 @@ standing move_standing(const session *era, const move *one) {
     return is_off_era(era, one) ? STANDING_OFF_ERA : STANDING_INVALID;
 }
 
+static void mark_shared_ids(script *moves) {
+    for (size_t i = 0; i < moves->count; i++) {
+        for (size_t k = 0; k < moves->items[i].borrowings.count; k++) {
+            const borrowing *loan = &moves->items[i].borrowings.items[k];
+            move *lender = loan->source ? NULL : script_find(moves, i, loan->from);
+            if (lender) {
+                lender->shares_id = true;
+            }
+        }
+    }
+}
+
 standing script_judge(const session *era, script *moves) {
     standing worst = STANDING_VALID;
+    mark_shared_ids(moves);
     for (size_t i = 0; i < moves->count; i++) {
         moves->items[i].standing = move_standing(era, &moves->items[i]);
         worst = moves->items[i].standing > worst ? moves->items[i].standing : worst;

@@ -263,3 +263,12 @@ def test_wrong_usage_is_refused_before_anything_is_sent(arguments, cause, tmp_pa
 def test_a_server_that_does_not_start_is_not_tested(tmp_path):
     done = fuzz(tmp_path, "--", "sh", "-c", "echo no licence >&2")
     assert (done.status, "no licence" in done.output) == (3, True), done.output
+
+
+def test_the_same_seed_keeps_the_same_corpus_over_http(tmp_path):
+    kept = []
+    for out in tmp_path / "a", tmp_path / "b":
+        with reference("--http", "0", "--era", "modern") as target:
+            fuzz(out, "--no-call", "ask_*", "--no-call", "report", *target, runs=1000)
+        kept.append(sorted(each.name for each in (out / "corpus").iterdir()))
+    assert kept[0] == kept[1] != []
