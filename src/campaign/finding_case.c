@@ -145,7 +145,11 @@ static uint64_t identity_of(arena *memory, const session *era, const script *mov
     listed *tool = move_tool(era, one);
     const cJSON *declared =
         tool ? json_at(survey_entry(era->survey, tool), "/inputSchema/properties") : NULL;
-    JSON_EACH (argument, json_at(one->body, "/params/arguments")) {
+    cJSON *body = json_copy(memory, one->body);
+    for (size_t i = 0; body && i < one->borrowings.count; i++) { // a borrowed argument is one too
+        json_set_at(memory, body, one->borrowings.items[i].into, json_string(memory, ""));
+    }
+    JSON_EACH (argument, json_at(body, "/params/arguments")) {
         hash += json_get(declared, argument->string) ? slice_hash(slice_of(argument->string)) : 0;
     }
     return hash_mix(hash, slice_hash(slice_of(move_place(era, one))));
