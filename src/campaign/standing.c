@@ -113,12 +113,6 @@ static bool is_uris(const cJSON *value) {
     return cJSON_IsArray(value) && all_fit(value, is_uri);
 }
 
-static bool is_id(const cJSON *value) {
-    return is_text(value) ||
-           (json_is_integer(value) && fabs(value->valuedouble) <= JSON_MAX_SAFE_INTEGER &&
-            !strpbrk(value->valuestring, ".eE") && !text_is(value->valuestring, "-0"));
-}
-
 static bool is_level(const cJSON *value) {
     return text_among(json_text(value), "debug info notice warning error critical alert emergency");
 }
@@ -250,20 +244,20 @@ static bool is_portable(const cJSON *value, size_t depth) {
 
 static bool meta_is_valid(const session *era, const cJSON *meta) {
     if (era->revision != REVISION_MODERN) {
-        return !meta || has_members(meta, MEMBERS({"progressToken", is_id, false}));
+        return !meta || has_members(meta, MEMBERS({"progressToken", request_id_is_legal, false}));
     }
-    return has_members(meta,
-                       MEMBERS({META_VERSION, is_modern_version, true},
-                               {META_CAPABILITIES, is_abilities, true},
-                               {META_CLIENT_INFO, is_identity, false},
-                               {META_LOG_LEVEL, is_level, false}, {"progressToken", is_id, false}));
+    return has_members(meta, MEMBERS({META_VERSION, is_modern_version, true},
+                                     {META_CAPABILITIES, is_abilities, true},
+                                     {META_CLIENT_INFO, is_identity, false},
+                                     {META_LOG_LEVEL, is_level, false},
+                                     {"progressToken", request_id_is_legal, false}));
 }
 
 bool body_is_enveloped(const cJSON *body) {
     const cJSON *id = json_get(body, "id");
     const cJSON *params = json_get(body, "params");
     return text_is(json_get_text(body, "jsonrpc"), "2.0") && json_get_text(body, "method") &&
-           (!id || is_id(id)) && (!params || is_object(params));
+           (!id || request_id_is_legal(id)) && (!params || is_object(params));
 }
 
 bool body_is_valid(const session *era, const cJSON *body) {
@@ -271,7 +265,7 @@ bool body_is_valid(const session *era, const cJSON *body) {
     const cJSON *params = json_get(body, "params");
     return index < COUNT(methods) && (methods[index].revisions & REVISION_BIT(era->revision)) &&
            body_is_enveloped(body) &&
-           has_members(body, MEMBERS({"jsonrpc", is_text, true}, {"id", is_id, true},
+           has_members(body, MEMBERS({"jsonrpc", is_text, true}, {"id", request_id_is_legal, true},
                                      {"method", is_text, true}, {"params", is_object, false})) &&
            has_members(params ? params : &(cJSON){.type = cJSON_Object}, methods[index].params) &&
            meta_is_valid(era, json_get(params, "_meta")) && is_portable(body, 0);

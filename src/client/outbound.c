@@ -6,15 +6,8 @@
 #include "transport/url.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { REMEMBERED = 256 };
-
-static bool is_legal_id(const cJSON *id) {
-    return cJSON_IsString(id) ||
-           (json_is_integer(id) && fabs(id->valuedouble) <= JSON_MAX_SAFE_INTEGER &&
-            !strpbrk(id->valuestring, ".eE") && !text_is(id->valuestring, "-0"));
-}
 
 static sent_kind kind_of(const exchange *x, const json_document *document) {
     bool one_line = x->session->channel != CHANNEL_STDIO ||
@@ -27,7 +20,8 @@ static sent_kind kind_of(const exchange *x, const json_document *document) {
     }
     bool replies = json_get(x->sent, "result") || json_get(x->sent, "error");
     if (!text_is(json_get_text(x->sent, "jsonrpc"), "2.0") || replies == (x->method != NULL) ||
-        (x->params && !cJSON_IsObject(x->params)) || (x->id && !replies && !is_legal_id(x->id))) {
+        (x->params && !cJSON_IsObject(x->params)) ||
+        (x->id && !replies && !request_id_is_legal(x->id))) {
         return SENT_MALFORMED;
     }
     return replies ? SENT_REPLY : x->id ? SENT_REQUEST : SENT_NOTIFICATION;

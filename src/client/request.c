@@ -2,6 +2,8 @@
 
 #include "client/survey.h"
 
+#include <string.h>
+
 static cJSON *member_object(arena *memory, cJSON *parent, const char *name) {
     if (!cJSON_IsObject(json_get(parent, name))) {
         json_set(memory, parent, name, json_new(memory, cJSON_Object));
@@ -77,4 +79,10 @@ const char *request_name_member(const char *method) {
     return text_among(method, "tools/call prompts/get") ? "name"
            : text_is(method, "resources/read")          ? "uri"
                                                         : NULL;
+}
+
+bool request_id_is_legal(const cJSON *id) {
+    return cJSON_IsString(id) ||
+           (json_is_integer(id) && fabs(id->valuedouble) <= JSON_MAX_SAFE_INTEGER &&
+            !strpbrk(id->valuestring, ".eE") && !text_is(id->valuestring, "-0"));
 }

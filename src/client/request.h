@@ -42,6 +42,8 @@ void request_param(request *r, const char *name, const cJSON *value);
 void request_header(request *r, const char *name, const char *value);
 // Every client capability of the revision, or none.
 cJSON *request_capabilities(arena *memory, revision of, bool all);
+// A string, or an integer that every server reads as written.
+bool request_id_is_legal(const cJSON *id);
 // The member of params that Mcp-Name mirrors for `method`, or NULL.
 const char *request_name_member(const char *method);
 
