@@ -6,7 +6,10 @@
 
 #include <stdio.h>
 
-enum { FIRST_SESSION = 1500, LONGEST_SESSION = 96000, FIRST_WIDTH = 4, MOST_IDLE_ROUNDS = 100 };
+// The first sessions are short, so that a slow server soon sees every era and kind of input. They
+// grow fast, as a new process of a JIT-compiled server is several times slower than a warm one.
+enum { FIRST_SESSION = 1500, GROWTH = 8, LONGEST_SESSION = 192000 };
+enum { FIRST_WIDTH = 4, MOST_IDLE_ROUNDS = 100 };
 static const double tick_interval = 0.2;
 
 bool worker_out_of_time(const worker *self, double grace) {
@@ -70,7 +73,7 @@ static void spend_sessions(worker *self) {
         for (size_t i = 0; i < self->pools.count; i++) {
             spend_session(self, self->pools.items[i], length / (i + 1) + 1);
         }
-        length = length * 2 < LONGEST_SESSION ? length * 2 : LONGEST_SESSION;
+        length = length * GROWTH < LONGEST_SESSION ? length * GROWTH : LONGEST_SESSION;
     }
 }
 

@@ -1,4 +1,5 @@
 // An ordinary server on the TypeScript SDK. Usage: server.mjs stdio | http PORT | sse PORT
+// With --quick at the end it offers no tool that waits, for benchmarks.
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
@@ -71,16 +72,6 @@ function registerTools(server) {
         ({ region }) => say(`Sunny in ${region}`)
     );
     server.registerTool(
-        'count',
-        {
-            description: 'Count, and report each step',
-            inputSchema: z.object({ steps: z.number().int().min(1).max(50).default(3) }),
-            annotations: readOnly
-        },
-        count
-    );
-    server.registerTool('greet', { description: 'Ask for a name and greet it', annotations: readOnly }, greet);
-    server.registerTool(
         'save_note',
         { description: "Replace today's note", inputSchema: z.object({ text: z.string() }) },
         ({ text }) => {
@@ -90,10 +81,26 @@ function registerTools(server) {
     );
 }
 
+function registerWaitingTools(server) {
+    server.registerTool(
+        'count',
+        {
+            description: 'Count, and report each step',
+            inputSchema: z.object({ steps: z.number().int().min(1).max(50).default(3) }),
+            annotations: readOnly
+        },
+        count
+    );
+    server.registerTool('greet', { description: 'Ask for a name and greet it', annotations: readOnly }, greet);
+}
+
 function build() {
     const server = new McpServer({ name: 'interop-typescript', version: '1.0.0' }, { capabilities: { logging: {} } });
     const plain = (uri, text) => ({ contents: [{ uri: uri.href, mimeType: 'text/plain', text }] });
     registerTools(server);
+    if (!process.argv.includes('--quick')) {
+        registerWaitingTools(server);
+    }
     server.registerResource('today', 'notes://today', { description: "Today's note", mimeType: 'text/plain' }, uri =>
         plain(uri, note)
     );
