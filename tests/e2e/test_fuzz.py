@@ -154,6 +154,19 @@ def test_a_kill_loses_no_finding_and_the_folder_is_resumed(tmp_path):
     ]
 
 
+def test_the_folder_of_release_0_1_is_resumed(tmp_path):
+    stored = Path(__file__).parents[1] / "fixtures/campaign-format-1"
+    shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
+    (finding,) = (stored / "findings").iterdir()
+    target = target_of(with_bugs("value/wide-id"))
+    assert mcpassay("replay", finding, *target).returncode == 1
+    assert [each.name for each in fuzz(tmp_path, *target, runs=20).findings] == [
+        finding.name
+    ]
+    for entry in (stored / "corpus").iterdir():
+        assert (tmp_path / "corpus" / entry.name).read_bytes() == entry.read_bytes()
+
+
 def test_dying_on_invalid_input_is_labelled_robustness(tmp_path):
     done = fuzz(tmp_path, *SMALL, "fragile", runs=1000)
     assert [each["rule"] for each in done.summary["details"]] == ["fuzz.robustness"]
