@@ -170,6 +170,10 @@ static bool judge_step(case_state *state, const test_case *source, size_t index)
         exchange_expire(x);
         probe_wait(p, x);
     }
+    // On a process, what was sent before may be why.
+    for (size_t i = 1; i < p->sent.count && p->session->process && !p->control; i++) {
+        p->control = p->sent.items[i] == x ? p->sent.items[i - 1] : NULL;
+    }
     p->detail = parts_looked_at(p, expect, x);
     probe_expect_or(p, x, expect->rule, false, how, expectation(p, expect));
     // Other rules may still judge this same answer.

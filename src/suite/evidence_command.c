@@ -200,6 +200,8 @@ const char *evidence_command(arena *memory, const secrets *known, const finding 
     }
     if (s && about && exchange_listens(about) && latest_call(s, about->sent_at)) {
         steps[count++] = latest_call(s, about->sent_at); // it may have caused what was delivered
+    } else if (s && !about && !s->closing && s->startup > 0 && !what->bytes.data) {
+        return NULL; // a probe has compared many answers
     } else if (s && !about && s->exchange_count && !s->closing && s->startup > 0) {
         count = add_suspects(s, steps, count);
     }

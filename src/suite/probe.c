@@ -285,6 +285,12 @@ judge probe_judge(probe *p) {
         .memory = p->memory, .revision = p->plan->revision, .observe = forward, .context = p};
 }
 
+bool probe_has_passed(const probe *p, const char *id) {
+    const result *found =
+        ledger_get(p->run->ledger, catalogue_find(p->run->options->rules, id), p->plan->revision);
+    return found && found->verdict == VERDICT_PASS;
+}
+
 bool probe_has(const probe *p, const char *facts) {
     return !facts_unmet(p->memory, p->plan->facts, facts);
 }

@@ -71,14 +71,15 @@ bool schema_fits(call *self, const cJSON *schema, const cJSON *value) {
         return !cJSON_IsFalse(schema);
     }
     const cJSON *type = json_get(schema, "type");
-    if (!value || (type && !has_type(value, type)) || !is_among(value, json_get(schema, "enum"))) {
+    if (!value || (type && !has_type(value, type)) ||
+        (!is_among(value, json_get(schema, "enum")) && duty(self, "enum"))) {
         return false;
     }
     if (cJSON_IsNumber(value)) {
         const cJSON *least = json_get(schema, "minimum");
         const cJSON *most = json_get(schema, "maximum");
         return (!least || json_compare_numbers(value, least) >= 0) &&
-               (!most || json_compare_numbers(value, most) <= 0);
+               (!most || json_compare_numbers(value, most) <= 0 || !duty(self, "maximum"));
     }
     if (cJSON_IsString(value)) {
         const cJSON *most = json_get(schema, "maxLength");

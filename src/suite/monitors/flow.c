@@ -83,7 +83,8 @@ static exchange *likely_log_owner(const session *s) {
 static void judge_modern_log(const sight *at) {
     const message *m = at->received;
     sight owned = *at;
-    exchange *x = owned.about = m->carrier ? m->carrier : likely_log_owner(at->session);
+    exchange *x = m->carrier ? m->carrier : likely_log_owner(at->session);
+    owned.about = m->carrier || level_of(x) ? x : NULL;
     if (!m->carrier &&
         (at->session->disturbed || at->session->forgot_unanswered || at->session->logs_unasked)) {
         return;

@@ -52,8 +52,12 @@ static void judge_syntax(const sight *at) {
     } else if (trailing) {
         flag(at, "json.syntax", JSON_TRAILING, "other text follows a message");
     } else if (json_flawed(document, JSON_SYNTAX)) {
+        bool miscounted = json_flawed(document, JSON_TRUNCATED) && m->carrier &&
+                          exchange_header(m->carrier, "Content-Length");
         flag(at, "json.syntax", JSON_SYNTAX,
-             arena_format(m->memory, "a message is not valid JSON: %s", document->cause));
+             arena_format(m->memory, "a message is not valid JSON: %s%s", document->cause,
+                          miscounted ? "; Content-Length may be counting characters, not bytes"
+                                     : ""));
     } else {
         sight_pass(at, "json.syntax");
     }

@@ -168,7 +168,8 @@ static void test_independence(probe *p) {
                      !differs               ? GRADE_HELD
                      : changing_tool_ran(p) ? GRADE_DOUBTFUL
                                             : GRADE_BROKEN,
-                     "%s gives one set on a used %s and another on a second one, three times over",
+                     "%s gives one set on a used %s and another on a second one, three times over; "
+                     "earlier calls may have changed it there",
                      list_method(p), p->session->process ? "process" : "connection");
     } else {
         p->lost |= p->session->channel == CHANNEL_HTTP; // alone, requests keep to one connection

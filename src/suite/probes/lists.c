@@ -62,11 +62,19 @@ static void judge_pages(probe *p, const listing *all) {
     for (size_t i = 1; i < all->pages.count; i++) {
         const char *first = all->pages.items[0].scope;
         const char *scope = all->pages.items[i].scope;
-        if (text_among(first, "public private") && text_among(scope, "public private")) {
-            probe_report(p, NULL, "caching.scope-same-across-pages",
-                         text_is(first, scope) ? GRADE_HELD : GRADE_BROKEN,
+        if (!text_among(first, "public private") || !text_among(scope, "public private")) {
+            continue;
+        }
+        if (text_is(first, scope)) {
+            probe_pass(p, "caching.scope-same-across-pages");
+        } else { // the walk kept no bytes, so the two pages are asked for again
+            p->control = probe_call(p, list_method(p), NULL);
+            probe_report(p,
+                         probe_call(p, list_method(p), "{'cursor':%s}", all->pages.items[i].cursor),
+                         "caching.scope-same-across-pages", GRADE_BROKEN,
                          "page %zu of %s has the cacheScope %s, but the first page has %s", i + 1,
                          list_method(p), scope, first);
+            return;
         }
     }
 }

@@ -1,40 +1,8 @@
 // Mcp-Name, on each method that carries a name.
 #include "suite/probes/header_trials.h"
-#include "suite/variables.h"
-
-static const char *const methods[] = {"tools/call", "prompts/get", "resources/read"};
-
-static size_t count_methods(plan *of) {
-    (void)of;
-    return COUNT(methods);
-}
 
 static cJSON *naming(const probe *p, const char *name) {
-    return json_build(p->memory, "{%s:%s}", request_name_member(methods[p->item]), name);
-}
-
-// The params of a request for something real, as a broken server will serve it.
-static cJSON *listed_target(const probe *p) {
-    const tool_record *best = NULL;
-    for (size_t i = 0; p->item == LIST_TOOLS && i < p->plan->tools.count; i++) {
-        const tool_record *each = &p->plan->tools.items[i];
-        if (each->succeeded && (!best || each->seconds < best->seconds / 4)) {
-            best = each;
-        }
-    }
-    const listing *all = &p->plan->survey->lists[p->item];
-    if (p->item == LIST_TOOLS ? !best : !all->entries.count) {
-        return NULL;
-    }
-    listed *entry = best ? best->tool : all->entries.items[0];
-    cJSON *params = naming(p, entry->key);
-    if (p->item != LIST_RESOURCES) {
-        const cJSON *arguments =
-            best ? best->arguments
-                 : arguments_for_prompt(p->plan->survey, p->memory, p->run->options->config, entry);
-        json_append(params, "arguments", json_copy(p->memory, arguments));
-    }
-    return params;
+    return json_build(p->memory, "{%s:%s}", request_name_member(handler_method(p)), name);
 }
 
 // Only a made-up name can hold such characters and still equal the body. The usual answer to that
@@ -62,7 +30,7 @@ static void test_name(probe *p) {
     if (!probe_has(p, list_kinds[p->item].capability)) {
         return;
     }
-    header_trials trials = {p, methods[p->item], listed_target(p), "Mcp-Name", true, {0}};
+    header_trials trials = {p, handler_method(p), handler_params(p), "Mcp-Name", true, {0}};
     if (!trials.params) {
         trials.params = naming(p, p->item == LIST_RESOURCES ? MADE_UP_URI : "mcpassay_nothing");
     }
@@ -89,6 +57,6 @@ static void test_name(probe *p) {
 
 const probe_kind name_header_probes[] = {
     {"Mcp-Name", "http.header.name-* http.header.invalid-characters", "", PLACE_FEATURES, test_name,
-     count_methods},
+     count_handlers},
     {0},
 };

@@ -111,12 +111,14 @@ static void negotiate(probe *p) {
     const char *known = offered_by(opening);
     exchange *x = probe_wait(p, session_initialize(p->session, MADE_UP_VERSION, false));
     const char *offer = offered_by(x);
+    p->detail = offer ? arena_format(p->memory, " with the version %.40s", offer) : NULL;
     // The page's own example answers with an error.
     if (!probe_expect_or(
             p, x, "lifecycle.version.counter-offer", offer && !text_is(offer, MADE_UP_VERSION),
             offer ? GRADE_BROKEN : GRADE_DOUBTFUL, "a version that the server supports")) {
         offer = NULL;
     }
+    p->detail = NULL;
     if (offer && known && p->plan->first == p->run->found.legacy) {
         revision newest = revision_parse(slice_of(offer));
         probe_report(p, x, "lifecycle.version.offers-latest",

@@ -119,9 +119,7 @@ static const char *another_value(const cJSON *value) {
 static void test_parameter(probe *p) {
     parameter chosen = {0};
     find_parameter(p->plan, p->item, &chosen);
-    const cJSON *schema =
-        chosen.record ? json_get(survey_entry(p->plan->survey, chosen.record->tool), "inputSchema")
-                      : NULL;
+    const cJSON *schema = chosen.record ? tool_input_schema(p, chosen.record) : NULL;
     const cJSON *arguments =
         schema && !chosen.record->unanswered ? arguments_with(p, &chosen, schema) : NULL;
     if (!arguments) {

@@ -5,18 +5,37 @@
 extern const probe_kind list_probes[], list_repeat_probes[], resource_probes[], prompt_probes[],
     name_header_probes[], param_header_probes[], tool_probes[], variant_probes[], input_probes[],
     state_probes[], subscription_probes[], change_probes[], cancellation_probes[],
-    negotiation_probes[], shutdown_probes[], version_probes[], auth_probes[], stream_probes[],
-    session_probes[], old_sse_probes[], deployment_probes[], browser_probes[], replica_probes[],
-    soak_probes[];
+    negotiation_probes[], shutdown_probes[], version_probes[], handler_probes[], auth_probes[],
+    stream_probes[], session_probes[], old_sse_probes[], deployment_probes[], browser_probes[],
+    replica_probes[], soak_probes[];
 
 const probe_kind *const probe_files[] = {
     subscription_probes, // its wait passes while the second process starts
-    version_probes,      list_probes,        list_repeat_probes,  resource_probes,
-    prompt_probes,       name_header_probes, param_header_probes, tool_probes,
-    variant_probes,      input_probes,       state_probes,        cancellation_probes,
-    change_probes,       negotiation_probes, shutdown_probes,     auth_probes,
-    stream_probes,       session_probes,     old_sse_probes,      deployment_probes,
-    browser_probes,      replica_probes,     soak_probes,         NULL,
+    version_probes,
+    handler_probes,
+    list_probes,
+    list_repeat_probes,
+    resource_probes,
+    prompt_probes,
+    name_header_probes,
+    param_header_probes,
+    tool_probes,
+    variant_probes,
+    input_probes,
+    state_probes,
+    cancellation_probes,
+    change_probes,
+    negotiation_probes,
+    shutdown_probes,
+    auth_probes,
+    stream_probes,
+    session_probes,
+    old_sse_probes,
+    deployment_probes,
+    browser_probes,
+    replica_probes,
+    soak_probes,
+    NULL,
 };
 
 size_t sample_size(const plan *of, list_kind kind, size_t most) {

@@ -37,6 +37,7 @@ void advise_migration(run *of);
 // The number of tools that are called, and the record of a per-tool task.
 size_t count_tools(plan *of);
 tool_record *probe_tool(const probe *p);
+const cJSON *tool_input_schema(const probe *p, const tool_record *record);
 // Whether calling it once more costs little.
 bool tool_is_quick(const probe *p, const tool_record *record);
 // The quickest read-only tool that succeeds with no input and a small result, or NULL.
@@ -44,6 +45,11 @@ const tool_record *plain_tool(const probe *p);
 // The slowest such tool that takes less than `seconds`.
 const tool_record *slowest_plain_tool(const probe *p, double seconds);
 request tool_request(probe *p, const tool_record *record, const cJSON *arguments);
+// For a task per method that runs a handler. The params name something real, which a broken server
+// will serve; they are NULL when nothing is offered.
+size_t count_handlers(plan *of);
+const char *handler_method(const probe *p);
+cJSON *handler_params(const probe *p);
 // Calls a quick tool that reports progress or logs, if there is one, and asks for both.
 void call_noisiest_tool(probe *p);
 // Declares every client capability in a modern request.
@@ -51,6 +57,8 @@ void declare_capabilities(request *r);
 // Asks; if the server wants input, asks again with every client capability and answers each round.
 // Returns the last exchange.
 exchange *ask_to_the_end(probe *p, request *r);
+// Calls a tool with arguments that break its schema. `full` has every argument; it may be NULL.
+void test_validation(probe *p, const tool_record *record, const cJSON *full);
 // The tests of a modern tool that asked for input in `first`.
 void test_input_rounds(probe *p, tool_record *record, exchange *first);
 // Sends subscriptions/listen for a filter and waits for the first message. `id` may be NULL.

@@ -85,13 +85,28 @@ static exchange *ask_after_end(probe *p) {
     return web_wait(probe_send(p, &late));
 }
 
+// First from a foreign Origin: middleware is often put on POST and GET alone.
+static exchange *end_session(probe *p) {
+    request end = request_bare(p->memory, "DELETE");
+    request foreign = end;
+    request_header(&foreign, "Origin", FOREIGN_ORIGIN);
+    exchange *x = web_wait(probe_send(p, &foreign));
+    if (!exchange_has_2xx(x)) {
+        return web_wait(probe_send(p, &end));
+    }
+    p->control = NULL;
+    p->doing = "DELETE from a foreign Origin";
+    probe_grade(p, x, "http.origin.validated",
+                probe_has(p, "loopback") ? GRADE_BROKEN : GRADE_DOUBTFUL, "status 403");
+    return x;
+}
+
 static void test_end(probe *p) {
     if (!p->session->id) {
         return;
     }
     judge_id(p);
-    request end = request_bare(p->memory, "DELETE");
-    exchange *x = web_wait(probe_send(p, &end));
+    exchange *x = end_session(p);
     p->control = x;
     p->doing = "DELETE with the session id";
     web_expect(p, x, "http.session.delete", exchange_has_2xx(x) || x->status == 405, GRADE_BROKEN,

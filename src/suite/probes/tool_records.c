@@ -15,6 +15,10 @@ request tool_request(probe *p, const tool_record *record, const cJSON *arguments
                          arguments);
 }
 
+const cJSON *tool_input_schema(const probe *p, const tool_record *record) {
+    return json_get(survey_entry(p->plan->survey, record->tool), "inputSchema");
+}
+
 bool tool_is_quick(const probe *p, const tool_record *record) {
     return !record->unanswered && !record->large &&
            record->seconds < QUICK_SECONDS + p->run->client->latency;

@@ -26,12 +26,11 @@ static void try_value(variants *all, const char *name, const cJSON *value) {
 
 static void test_variants(probe *p) {
     const tool_record *record = probe_tool(p);
-    const cJSON *tool = survey_entry(p->plan->survey, record->tool);
     if (!record->succeeded || !tool_is_quick(p, record) || !record->tool->read_only) {
         return;
     }
     variants all = {
-        .probe = p, .schema = json_get(tool, "inputSchema"), .arguments = record->arguments};
+        .probe = p, .schema = tool_input_schema(p, record), .arguments = record->arguments};
     bool has_text = false;
     JSON_EACH (property, json_get(all.schema, "properties")) {
         const char *name = property->string;

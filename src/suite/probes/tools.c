@@ -1,16 +1,7 @@
 // Calls every tool that may run. The monitors judge what comes back.
 #include "suite/probes/probes.h"
 
-enum {
-    COUNTEREXAMPLES = 64,
-    SIMULTANEOUS_CALLS = 8,
-    TOOLS_CALLED_ALONE = 3,
-    LARGE_RESULT = 1 << 20
-};
-
-static const cJSON *input_schema(const probe *p, const tool_record *record) {
-    return json_get(survey_entry(p->plan->survey, record->tool), "inputSchema");
-}
+enum { SIMULTANEOUS_CALLS = 8, TOOLS_CALLED_ALONE = 3, LARGE_RESULT = 1 << 20 };
 
 static void call_plainly(probe *p, tool_record *record, const cJSON *arguments) {
     request call = tool_request(p, record, arguments);
@@ -30,65 +21,6 @@ static void call_plainly(probe *p, tool_record *record, const cJSON *arguments) 
         probe_pass(p, "tools.call.failure-in-result");
     }
     probe_drop(p, x);
-}
-
-// A server may fairly fill in a declared default.
-static const char *required_argument(const cJSON *schema, const cJSON *arguments) {
-    JSON_EACH (name, json_get(schema, "required")) {
-        const cJSON *property = json_get(json_get(schema, "properties"), json_text(name));
-        if (json_get(arguments, json_text(name)) && !json_get(property, "default")) {
-            return json_text(name);
-        }
-    }
-    return NULL;
-}
-
-static void test_dialect(probe *p, const tool_record *record, const cJSON *schema,
-                         const cJSON *valid) {
-    if (!valid || schema_dialect_of(schema, SCHEMA_2020_12) != SCHEMA_2020_12 ||
-        !(slice_contains(record->tool->text, "\"prefixItems\"") ||
-          slice_contains(record->tool->text, "\"dependent") ||
-          slice_contains(record->tool->text, "\"unevaluated"))) {
-        return;
-    }
-    schema_counterexamples all = schema_just_invalid(p->memory, schema, valid, COUNTEREXAMPLES);
-    for (size_t i = 0; i < all.count; i++) {
-        const char *keyword = all.items[i].keyword;
-        if (text_among(keyword, "prefixItems dependentRequired dependentSchemas unevaluatedItems "
-                                "unevaluatedProperties")) {
-            request call = tool_request(p, record, all.items[i].value);
-            p->doing =
-                arena_format(p->memory, "%s with arguments that break its %s", p->doing, keyword);
-            exchange *x = probe_ask(p, &call);
-            // Coercing a type or dropping an extra is arguable; a missing member is not.
-            probe_expect_or(p, x, "jsonschema.supports-2020-12", !exchange_succeeded(x),
-                            text_starts(keyword, "dependent") ? GRADE_BROKEN : GRADE_DOUBTFUL,
-                            "an error or isError");
-        }
-    }
-}
-
-static void test_validation(probe *p, const tool_record *record, const cJSON *full) {
-    const cJSON *schema = input_schema(p, record);
-    const char *needed = required_argument(schema, record->arguments);
-    bool validates = true;
-    if (needed) {
-        cJSON *lacking = json_copy(p->memory, record->arguments);
-        json_set(p->memory, lacking, needed, NULL);
-        request call = tool_request(p, record, lacking);
-        p->doing =
-            arena_format(p->memory, "%s without its required argument %.80s", p->doing, needed);
-        exchange *x = probe_ask(p, &call);
-        // A refusal shows nothing unless the same call with the argument succeeds.
-        validates = (record->succeeded || exchange_succeeded(x)) &&
-                    probe_expect(p, x, "tools.call.validates-input", !exchange_succeeded(x),
-                                 "an error or isError");
-    } else if (record->succeeded) {
-        probe_skip(p, "tools.call.validates-input", "no tool that may run has a required argument");
-    }
-    if (validates && record->succeeded) {
-        test_dialect(p, record, schema, full);
-    }
 }
 
 static const tool_record *quick_success(const probe *p, bool slowest) {
@@ -139,9 +71,9 @@ static void test_plain_calls(probe *p) {
     const cJSON *config = p->run->options->config;
     bool configured = record->trigger ||
                       json_get(json_get(json_get(config, "tools"), record->tool->key), "arguments");
-    const cJSON *full =
-        configured ? least
-                   : schema_example(p->run->memory, input_schema(p, record), SCHEMA_FULL, NULL);
+    const cJSON *full = configured ? least
+                                   : schema_example(p->run->memory, tool_input_schema(p, record),
+                                                    SCHEMA_FULL, NULL);
     if (!least) {
         run_remark(p->run,
                    "No arguments that fit the schema of %.80s were found; give some in --config.",

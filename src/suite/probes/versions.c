@@ -57,12 +57,6 @@ static void judge_lists(probe *p, const exchange *refusal) {
     }
 }
 
-static bool passed_when_fresh(const probe *p, const char *id) {
-    const result *found =
-        ledger_get(p->run->ledger, catalogue_find(p->run->options->rules, id), p->plan->revision);
-    return found && found->verdict == VERDICT_PASS;
-}
-
 // What a fresh process refuses and a used one serves, it has remembered from an earlier request.
 static void expect_refusal(probe *p, const exchange *x, const char *rule, int code,
                            bool when_fresh) {
@@ -90,8 +84,8 @@ static void test_version(probe *p, const char *method, bool when_fresh) {
 }
 
 static void test_used_process(probe *p) {
-    bool refuses_version = passed_when_fresh(p, "version.unsupported.error");
-    bool demands_capabilities = passed_when_fresh(p, "meta.required.client-capabilities");
+    bool refuses_version = probe_has_passed(p, "version.unsupported.error");
+    bool demands_capabilities = probe_has_passed(p, "meta.required.client-capabilities");
     const char *method = json_text(case_variable(p->session, p->memory, NULL, "list"));
     const exchange *control = p->control = probe_call(p, method, NULL);
     if (!control->result) {

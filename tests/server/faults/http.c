@@ -89,9 +89,11 @@ static void acknowledge_in_body(moment *now, const fault_step *step) {
 const fault http_faults[] = {
     FAULT("http.endpoint.post", FAIL, WEB, STATUS("prompts/list result", 405),
           BODY("prompts/list result", ""), HEADER("prompts/list result", "Content-Type", NULL)),
+    FAULT("http.header.method-mismatch/get", FAIL, WEB, SKIP("method-header-differs prompts/get")),
     FAULT("http.origin.validated", FAIL, WEB, SKIP("origin")),
     FAULT("http.origin.validated/legacy", FAIL, UP_TO("2025-06-18") HTTP, SKIP("origin")),
     FAULT("http.origin.validated/get", FAIL, LEGACY HTTP, SKIP("origin GET")),
+    FAULT("http.origin.validated/delete", FAIL, LEGACY HTTP, SKIP("origin DELETE")),
     FAULT("http.origin.validated/prefix", FAIL, WEB,
           SKIP("origin @origin^//127.0.0.1|@origin^//localhost")),
     FAULT("http.origin.403", FAIL, WEB, STATUS("origin", 400)),
