@@ -5,7 +5,8 @@ enum { COUNTEREXAMPLES = 64, MOST_SENT = 12 };
 
 #define KEYWORDS_OF_2020_12                                                                        \
     "prefixItems dependentRequired dependentSchemas unevaluatedItems unevaluatedProperties"
-#define PLAIN_KEYWORDS "type enum const minimum maximum maxLength maxItems"
+#define BOUNDS "minimum maximum maxLength maxItems"
+#define PLAIN_KEYWORDS "type enum const " BOUNDS
 
 // A server may fairly fill in a declared default.
 static const char *required_argument(const cJSON *schema, const cJSON *arguments) {
@@ -30,13 +31,16 @@ static void judge_broken(probe *p, const tool_record *record, const schema_count
     p->doing = arena_format(p->memory, "a call of %.80s whose argument %.80s breaks its %s",
                             record->tool->key, broken->pointer, broken->keyword);
     bool served = exchange_succeeded(probe_wait(p, x));
-    // Clamping a value or dropping an extra is arguable; a missing member is not.
     if (text_among(broken->keyword, KEYWORDS_OF_2020_12)) {
+        // Coercing a type or dropping an extra is arguable; a missing member is not.
         probe_expect_or(p, x, "jsonschema.supports-2020-12", !served,
                         text_starts(broken->keyword, "dependent") ? GRADE_BROKEN : GRADE_DOUBTFUL,
                         "an error or isError");
     } else if (served) {
-        probe_grade(p, x, "tools.call.validates-input", GRADE_DOUBTFUL, "an error or isError");
+        // Clamping is one way to validate, and cannot be told from none.
+        probe_grade(p, x, "tools.call.validates-input",
+                    text_among(broken->keyword, BOUNDS) ? GRADE_NOTE : GRADE_DOUBTFUL,
+                    "an error or isError");
     }
     probe_drop(p, x);
 }

@@ -127,7 +127,7 @@ const fault tools_faults[] = {
     FAULT("tools.call.failure-in-result", WARN, MODERN CONFIG, REFUSE("tools/call fail", -32603)),
     FAULT("tools.call.validates-input", FAIL, MODERN, SKIP("arguments echo")),
     FAULT("tools.call.validates-input/enum", WARN, MODERN, SKIP("enum")),
-    FAULT("tools.call.validates-input/range", WARN, LEGACY, SKIP("maximum")),
+    FAULT("tools.call.validates-input/range", NOTE, LEGACY, SKIP("maximum")),
     FAULT("tools.structured.conforms", FAIL, MODERN,
           SET(SUM, "/result/structuredContent/sum", "'many'"),
           SET(SUM, "/result/content/0/text", "'{\\'sum\\':\\'many\\'}'")),
