@@ -285,10 +285,10 @@ judge probe_judge(probe *p) {
         .memory = p->memory, .revision = p->plan->revision, .observe = forward, .context = p};
 }
 
-bool probe_has_passed(const probe *p, const char *id) {
+verdict probe_verdict(const probe *p, const char *id) {
     const result *found =
         ledger_get(p->run->ledger, catalogue_find(p->run->options->rules, id), p->plan->revision);
-    return found && found->verdict == VERDICT_PASS;
+    return found ? found->verdict : VERDICT_UNTESTED;
 }
 
 bool probe_has(const probe *p, const char *facts) {

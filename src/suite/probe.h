@@ -75,8 +75,8 @@ void probe_skip(probe *p, const char *rule, const char *why);
 // A judge whose observations go to the ledger.
 judge probe_judge(probe *p);
 bool probe_has(const probe *p, const char *facts);
-// Whether the rule has been exercised in this revision, and has held so far.
-bool probe_has_passed(const probe *p, const char *id);
+// What is known of the rule in this revision so far.
+verdict probe_verdict(const probe *p, const char *id);
 
 // Runs the task's case.
 void probe_run_case(probe *p);

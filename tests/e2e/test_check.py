@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 from harness import CONFIG, ROOT, SERVER, check, mcpassay, reference
@@ -192,6 +193,25 @@ def test_what_is_no_server_gets_a_cause_and_no_failures(target, cause):
     report = check(*target)
     assert (report.status, report.json["results"]) == (3, [])
     assert cause in report.text
+
+
+HELD_UP_ONCE = """
+import os, select, sys, time
+poller = select.poll()
+poller.register(0, select.POLLIN)
+if not poller.poll()[0][1] & select.POLLIN and not os.path.exists(sys.argv[1]):
+    os.mkdir(sys.argv[1])
+    time.sleep(30)
+os.execv(sys.argv[2], sys.argv[2:])
+"""
+
+
+def test_a_start_that_is_held_up_once_is_no_failure_to_exit(tmp_path):
+    held = tmp_path / "held"
+    wrapper = [sys.executable, "-c", HELD_UP_ONCE, held]
+    report = check("--", *wrapper, SERVER, "--era", "modern")
+    assert held.exists()
+    assert report.result("stdio.eof.exits")["verdict"] == "pass"
 
 
 def test_wrong_path_gets_a_cause():

@@ -66,7 +66,7 @@ static void test_envelope(probe *p) {
     session *second = params ? probe_other(p) : NULL;
     exchange *sent[COUNT(flaws)] = {0};
     for (size_t i = 0; second && i < COUNT(flaws); i++) {
-        if (probe_has_passed(p, flaws[i].rule)) {
+        if (probe_verdict(p, flaws[i].rule) == VERDICT_PASS) {
             request made = request_new(second, p->memory, handler_method(p), params);
             flaws[i].spoil(&made);
             sent[i] = probe_send_on(p, second, &made);

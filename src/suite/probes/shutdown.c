@@ -16,7 +16,11 @@ static void close_input(probe *p, const char *when, double work) {
     double grace = fmin(owner->target->timeout, shortest_grace + 2 * startup) +
                    (s->startup > 0 ? work : 4 * startup);
     bool exited = session_await_exit(s, grace);
-    if (loop_halted(owner->events)) {
+    // A process that has said nothing yet may have been held up in its start.
+    bool try_alone = !exited && s->startup == 0 && !p->confirming;
+    p->lost |= try_alone;
+    if (try_alone || loop_halted(owner->events)) {
+        session_close(s);
         return;
     }
     probe_report(p, NULL,
@@ -34,7 +38,11 @@ static void close_input(probe *p, const char *when, double work) {
 }
 
 static void test_fresh(probe *p) {
-    close_input(p, "before any request", 0);
+    if (p->confirming && probe_verdict(p, "stdio.eof.exits") > VERDICT_PASS) {
+        session_close(p->session); // a used process has shown it since
+    } else {
+        close_input(p, "before any request", 0);
+    }
 }
 
 static void test_used(probe *p) {

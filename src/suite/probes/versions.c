@@ -84,8 +84,9 @@ static void test_version(probe *p, const char *method, bool when_fresh) {
 }
 
 static void test_used_process(probe *p) {
-    bool refuses_version = probe_has_passed(p, "version.unsupported.error");
-    bool demands_capabilities = probe_has_passed(p, "meta.required.client-capabilities");
+    bool refuses_version = probe_verdict(p, "version.unsupported.error") == VERDICT_PASS;
+    bool demands_capabilities =
+        probe_verdict(p, "meta.required.client-capabilities") == VERDICT_PASS;
     const char *method = json_text(case_variable(p->session, p->memory, NULL, "list"));
     const exchange *control = p->control = probe_call(p, method, NULL);
     if (!control->result) {
