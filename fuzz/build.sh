@@ -4,9 +4,11 @@
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 
+# Old tags make the search path hold for the libraries that libcurl needs, too.
 cmake -S "$here/.." -B "$WORK" -G Ninja -DCMAKE_BUILD_TYPE=None --log-level=WARNING \
   -DCMAKE_C_FLAGS="$CFLAGS" -DCMAKE_CXX_FLAGS="$CXXFLAGS" \
-  -DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed -DCMAKE_BUILD_RPATH="\$ORIGIN/lib" \
+  -DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed,--disable-new-dtags \
+  -DCMAKE_BUILD_RPATH="\$ORIGIN/lib" \
   -DMCPASSAY_FUZZ_ENGINE="$LIB_FUZZING_ENGINE"
 cmake --build "$WORK" --target fuzz_targets
 
