@@ -41,6 +41,7 @@ PRINTF_LIKE(2, 0) char *arena_vformat(arena *memory, const char *format, va_list
 // NOLINTEND(bugprone-sizeof-expression)
 __attribute__((returns_nonnull)) void *arena_grow(arena *memory, void *items, size_t count,
                                                   size_t size);
+typedef LIST(const char *) text_list;
 
 // realloc, and zeroed malloc, for the few things that outlive every arena.
 __attribute__((returns_nonnull)) void *memory_resize(void *old, size_t size);

@@ -60,8 +60,7 @@ static worker worker_for(arena *memory, const campaign_options *options, const s
 
 static size_t worker_count(const campaign_options *options) {
     size_t count = options->target.url || !options->target.jobs ? 1 : options->target.jobs;
-    count = options->runs && options->runs < count ? options->runs : count;
-    return count < MOST_WORKERS ? count : MOST_WORKERS;
+    return options->runs && options->runs < count ? options->runs : count;
 }
 
 static campaign_result conclude(const worker *first) {

@@ -6,6 +6,8 @@
 #include "results/secrets.h"
 #include "suite/case.h"
 
+enum { MOST_WORKERS = 64 };
+
 typedef struct {
     size_t inputs;     // messages that were sent, without pings and the repeats of triage
     size_t blocked;    // by the tool gate
@@ -22,7 +24,7 @@ typedef struct {
 } campaign_finding;
 
 typedef struct {
-    target target; // `jobs` is processes for stdio, and connections for a URL
+    target target; // `jobs` is connections for a URL, or else up to MOST_WORKERS processes
     const char *target_name;
     catalogue *rules;
     const secrets *secrets;
@@ -37,6 +39,8 @@ typedef struct {
     void (*progress)(void *context, const campaign_totals *now);
     // Called once a finding is saved, possibly in another process.
     void (*found)(void *context, const campaign_finding *what);
+    // Told of what the user should know at once. The text is printable.
+    void (*remark)(void *context, const char *text);
     void *context;
 } campaign_options;
 

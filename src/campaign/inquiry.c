@@ -143,6 +143,25 @@ bool inquiry_confirm(inquiry *q, const script *moves) {
     return shows_on(q, moves, true);
 }
 
+void inquiry_try_plain_call(const inquiry *q, const move *one) {
+    worker *self = q->worker;
+    const corpus *pool = self->pool;
+    const listed *tool = move_tool(pool->era, one);
+    account *known = avoid_account(self, &(move){.body = one->body});
+    for (size_t i = 0; tool && !known->answered && !known->tried && i < pool->calls.count; i++) {
+        const script *plain = &pool->calls.items[i]->moves;
+        if (move_tool(pool->era, &plain->items[0]) == tool) {
+            performance show = {
+                .memory = arena_new(), .moves = plain, .patience = round_patience(self)};
+            stage_play(&self->stage, &show);
+            known->tried = true;
+            known->answered = show.sent[0] && exchange_succeeded(show.sent[0]);
+            stage_release(&self->stage, &show);
+            arena_free(show.memory);
+        }
+    }
+}
+
 bool inquiry_was_slow(const inquiry *q) {
     return q->took > brief_patience;
 }

@@ -29,6 +29,8 @@ bool inquiry_is_hopeless(const inquiry *q, const script *moves);
 void inquiry_shrink(inquiry *q, script *moves);
 // On a fresh process, and for a wait with the whole time-out.
 bool inquiry_confirm(inquiry *q, const script *moves);
+// If the move calls a tool that has never succeeded, gives that tool one chance to.
+void inquiry_try_plain_call(const inquiry *q, const move *one);
 // Whether the last trial took as long as one that showed a wait while shrinking.
 bool inquiry_was_slow(const inquiry *q);
 

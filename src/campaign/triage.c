@@ -67,6 +67,10 @@ static bool is_halted(const worker *self) {
 }
 
 static ruling rule_on(inquiry *q, const script *moves) {
+    // The input that hangs may be the tool's first, as it is when a folder is resumed.
+    for (size_t i = 0; symptom_is_wait(&q->seen) && i < moves->count; i++) {
+        inquiry_try_plain_call(q, &moves->items[i]);
+    }
     if (!is_servers_fault(q, moves)) {
         return RULING_EXCUSED;
     }
@@ -147,8 +151,10 @@ static void file_away(dossier *d) {
     worker *self = q->worker;
     bool real = d->ruling >= RULING_KNOWN;
     bool waited = symptom_is_wait(&q->seen) && d->ruling != RULING_UNSEEN;
-    bool suspect = !real && (q->seen.kind == SYMPTOM_CRASH || (waited && is_halted(self))) &&
-                   self->tally->suspects++ < MOST_FINDINGS;
+    bool suspect =
+        !real &&
+        (q->seen.kind == SYMPTOM_CRASH || (symptom_is_wait(&q->seen) && is_halted(self))) &&
+        self->tally->suspects++ < MOST_FINDINGS;
     if (d->ruling == RULING_CONFIRMED) {
         archive_finding(self, &d->moves, &q->seen, q->linger);
     }

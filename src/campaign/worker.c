@@ -3,6 +3,7 @@
 #include "campaign/worker.h"
 
 #include "client/detect.h"
+#include "client/gate.h"
 
 #include <stdio.h>
 
@@ -53,7 +54,13 @@ static void spend_session(worker *self, corpus *pool, size_t length) {
 
 static void add_era(worker *self, session *opened) {
     if (opened) {
-        survey_take(opened, self->memory);
+        const campaign_options *options = self->options;
+        text_list idle = gate_idle_globs(self->memory, &options->target.tools,
+                                         survey_take(opened, self->memory));
+        for (size_t i = 0; self->tick && !self->pools.count && i < idle.count; i++) {
+            options->remark(options->context, finding_printable(self->memory, options->secrets,
+                                                                slice_of(idle.items[i]), " "));
+        }
         if (!opened->id || stage_owns_server(&self->stage)) { // or it may be the only one we get
             session_close(opened);
         }

@@ -8,7 +8,7 @@
 
 #include <stdatomic.h>
 
-enum { MOST_FINDINGS = 100, MOST_WORKERS = 64, ROUNDS_REMEMBERED = 32, LONGEST_LINE = 240 };
+enum { MOST_FINDINGS = 100, ROUNDS_REMEMBERED = 32, LONGEST_LINE = 240 };
 
 typedef struct {
     char name[LONGEST_LINE], rule[LONGEST_LINE], title[LONGEST_LINE];
@@ -30,8 +30,8 @@ typedef struct {
 
 // What is known of the valid, or else the invalid, moves to a place.
 typedef struct {
-    double debt; // seconds lost to it
-    bool answered;
+    double debt;          // seconds lost to it
+    bool answered, tried; // `tried` by triage
 } account;
 
 typedef struct {

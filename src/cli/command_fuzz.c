@@ -107,6 +107,9 @@ static const char *prepare_run(invocation *call) {
     run->config = call->target.config;
     run->seconds = run->seconds > 0 || run->runs ? run->seconds : DEFAULT_SECONDS;
     run->rate = run->rate > 0 || !remote ? run->rate : REMOTE_RATE;
+    if (!to->url && to->jobs > MOST_WORKERS) {
+        return arena_format(call->memory, "--jobs takes at most %d for a command", MOST_WORKERS);
+    }
     return call->target.operands.count     ? "unexpected argument; a command follows --"
            : remote && !call->allow_remote ? "the host is not loopback, and fuzzing may bring it "
                                              "down; if it is yours, add --allow-remote"
@@ -134,6 +137,11 @@ static void show_finding(void *context, const campaign_finding *what) {
     printf("%s\n", text.data);
     fflush(stdout);
     buffer_free(&text);
+}
+
+static void show_remark(void *context, const char *text) {
+    status_clear(&((invocation *)context)->status);
+    fprintf(stderr, "mcpassay: %s\n", text);
 }
 
 static void show_result(const invocation *call, const campaign_result *end) {
@@ -191,6 +199,7 @@ int command_fuzz(int argc, char **argv) {
                                   .seed = ((uint64_t)time(NULL) * 31 + (uint64_t)getpid()) % SEEDS,
                                   .progress = show_progress,
                                   .found = show_finding,
+                                  .remark = show_remark,
                                   .context = &call};
     int status = run_command(&call, argc, argv);
     arena_free(memory);

@@ -33,7 +33,7 @@ typedef struct message message;
 
 // Globs over tool names.
 typedef struct {
-    LIST(const char *) call, no_call;
+    text_list call, no_call;
     bool no_calls;
     bool closed_world; // a tool that declares openWorldHint runs only if it is named
 } tool_policy;

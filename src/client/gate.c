@@ -30,6 +30,31 @@ bool gate_lets_run(const tool_policy *policy, const cJSON *tool) {
             !(policy->closed_world && cJSON_IsTrue(json_get(hints, "openWorldHint"))));
 }
 
+static bool matches_a_tool(const char *glob, const survey *offer) {
+    const listing *tools = &offer->lists[LIST_TOOLS];
+    bool found = survey_tool(offer, glob) || tools->failed;
+    for (size_t i = 0; !found && i < tools->entries.count; i++) {
+        found = matches_any(&glob, 1, tools->entries.items[i]->key);
+    }
+    return found;
+}
+
+text_list gate_idle_globs(arena *memory, const tool_policy *policy, const survey *offer) {
+    text_list idle = {0};
+    for (size_t i = 0; i < policy->call.count + policy->no_call.count; i++) {
+        bool allows = i < policy->call.count;
+        const char *glob =
+            allows ? policy->call.items[i] : policy->no_call.items[i - policy->call.count];
+        if (!matches_a_tool(glob, offer)) {
+            LIST_ADD(memory, idle,
+                     arena_format(memory,
+                                  "%s names the tool \"%.80s\", which the server does not list.",
+                                  allows ? "--call or --config" : "--no-call", glob));
+        }
+    }
+    return idle;
+}
+
 // The character that a \uXXXX or %XX escape at the front stands for; `len` is 1 without one.
 static unsigned unescape(slice rest, size_t *len) {
     size_t start = slice_starts(rest, "\\u") ? 2 : slice_starts(rest, "%") ? 1 : 0;

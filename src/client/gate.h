@@ -7,6 +7,8 @@
 bool tool_is_read_only(const cJSON *tool);
 // Whether the policy lets a listed tool run.
 bool gate_lets_run(const tool_policy *policy, const cJSON *tool);
+// A sentence for each glob of the policy that matches no listed tool, as it may be misspelt.
+text_list gate_idle_globs(arena *memory, const tool_policy *policy, const survey *offer);
 // `document` is the parsed `bytes` of `x`. It assumes the worst of the server: one that trusts
 // either the header or the body, takes either of two repeated members, ignores letter case,
 // matches by prefix, or reads broken JSON.

@@ -52,8 +52,6 @@ typedef struct {
     bool known;          // a failure that the baseline lists
 } result;
 
-typedef LIST(const char *) text_list;
-
 typedef struct {
     const char *target;                       // the URL, command or file
     const char *transport;                    // "stdio", "http", "sse" or "file"

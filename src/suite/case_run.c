@@ -174,6 +174,9 @@ static bool judge_step(case_state *state, const test_case *source, size_t index)
     for (size_t i = 1; i < p->sent.count && p->session->process && !p->control; i++) {
         p->control = p->sent.items[i] == x ? p->sent.items[i - 1] : NULL;
     }
+    if (p->run->options->replaying) { // the name of a finding says what happens, not what is sent
+        p->doing = arena_format(p->memory, "the step \"%.80s\"", expect->label);
+    }
     p->detail = parts_looked_at(p, expect, x);
     probe_expect_or(p, x, expect->rule, false, how, expectation(p, expect));
     // Other rules may still judge this same answer.

@@ -1,4 +1,5 @@
 // Chooses the tasks and the tools for one revision.
+#include "client/gate.h"
 #include "suite/config.h"
 #include "suite/facts.h"
 #include "suite/probes/probes.h"
@@ -49,30 +50,20 @@ static void add_tool(plan *of, table *taken, listed *tool, const cJSON *trigger)
                                                                  of->run->options->config, tool)});
 }
 
-// A misspelt name would otherwise only leave rules untested, without a word.
-static listed *configured_tool(const plan *of, const char *name) {
-    listed *tool = survey_tool(of->survey, name);
-    if (name && !tool && !of->survey->lists[LIST_TOOLS].failed) {
-        run_remark(of->run, "--config names the tool \"%.80s\", which the server does not list.",
-                   name);
-    }
-    return tool;
-}
-
 static void add_configured_tools(plan *of, table *taken) {
     const cJSON *config = of->run->options->config;
     const cJSON *triggers = json_get(config, "triggers");
     JSON_EACH (trigger, json_get(triggers, "input")) {
-        add_tool(of, taken, configured_tool(of, json_get_text(trigger, "tool")), trigger);
+        add_tool(of, taken, survey_tool(of->survey, json_get_text(trigger, "tool")), trigger);
     }
     JSON_EACH (trigger, triggers) {
-        listed *tool = configured_tool(of, json_get_text(trigger, "tool"));
+        listed *tool = survey_tool(of->survey, json_get_text(trigger, "tool"));
         if (text_among(trigger->string, "progress log")) {
             add_tool(of, taken, tool, trigger);
         }
     }
     JSON_EACH (example, json_get(config, "tools")) {
-        add_tool(of, taken, configured_tool(of, example->string), NULL);
+        add_tool(of, taken, survey_tool(of->survey, example->string), NULL);
     }
     // The other triggers have effects that only their own probes should cause.
     JSON_EACH (trigger, triggers) {
@@ -85,6 +76,10 @@ static void add_configured_tools(plan *of, table *taken) {
 static void choose_tools(plan *of) {
     table taken = {0};
     add_configured_tools(of, &taken);
+    text_list idle = gate_idle_globs(of->run->memory, &of->run->options->target.tools, of->survey);
+    for (size_t i = 0; i < idle.count; i++) {
+        run_remark(of->run, "%s", idle.items[i]);
+    }
     const listing *tools = &of->survey->lists[LIST_TOOLS];
     size_t allowed = 0;
     for (size_t i = 0, mirrored = 0; i < tools->entries.count; i++) {

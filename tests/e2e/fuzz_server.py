@@ -30,6 +30,8 @@ def call(name, arguments):
         sys.exit("the open-world tool ran")
     if name == "nap" and arguments.get("seconds"):
         time.sleep(30)
+    if "hangs" in HABITS and arguments.get("text") == "":
+        time.sleep(30)
     if "leaks" in HABITS and arguments.get("text") == "":
         sys.exit(f"\x1b[31mbad token {os.environ['API_TOKEN']}\ncase injected")
     text = f"{arguments.get('text')!a} {os.environ.get('API_TOKEN')}"

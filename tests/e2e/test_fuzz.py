@@ -167,6 +167,29 @@ def test_the_folder_of_release_0_1_is_resumed(tmp_path):
         assert (tmp_path / "corpus" / entry.name).read_bytes() == entry.read_bytes()
 
 
+def test_a_hang_in_the_first_call_of_a_tool_is_found(tmp_path):
+    (tmp_path / "findings").mkdir()
+    (tmp_path / "findings/earlier.case").write_text(
+        "case a hang\nrule jsonrpc.response.sent\n"
+        '> s1 tools/call {"name":"echo","arguments":{"text":""}}\n'
+    )
+    done = fuzz(tmp_path, "--timeout", "1", *SMALL, "hangs", runs=4)
+    assert (done.status, done.summary["slow_calls"]) == (1, 0), done.output
+
+
+@pytest.mark.parametrize("command", [["check"], ["fuzz", "--runs", "5"]], ids=str)
+def test_a_misspelt_tool_draws_a_remark(command, tmp_path):
+    policy = ["--no-call", "ehco", "--no-call", "search_*"]
+    done = mcpassay(*command, *policy, *SMALL, cwd=tmp_path)
+    said = " ".join((done.stdout + done.stderr).split())
+    assert re.findall(r'--no-call names the tool "(.*?)"', said) == ["ehco"]
+
+
+def test_too_many_jobs_are_refused(tmp_path):
+    done = mcpassay("fuzz", "--jobs", "65", "--out", tmp_path, *SMALL)
+    assert (done.returncode, "at most 64" in done.stderr) == (2, True)
+
+
 def test_dying_on_invalid_input_is_labelled_robustness(tmp_path):
     done = fuzz(tmp_path, *SMALL, "fragile", runs=1000)
     assert [each["rule"] for each in done.summary["details"]] == ["fuzz.robustness"]
