@@ -40,10 +40,10 @@ tool_record *probe_tool(const probe *p);
 const cJSON *tool_input_schema(const probe *p, const tool_record *record);
 // Whether calling it once more costs little.
 bool tool_is_quick(const probe *p, const tool_record *record);
-// The quickest read-only tool that succeeds with no input and a small result, or NULL.
+// Whether it is read-only, and succeeds with no input and a small result.
+bool tool_is_plain(const tool_record *record);
+// The quickest such tool, or NULL.
 const tool_record *plain_tool(const probe *p);
-// The slowest such tool that takes less than `seconds`.
-const tool_record *slowest_plain_tool(const probe *p, double seconds);
 request tool_request(probe *p, const tool_record *record, const cJSON *arguments);
 // For a task per method that runs a handler. The params name something real, which a broken server
 // will serve; they are NULL when nothing is offered.

@@ -5,7 +5,8 @@
 enum { PENDING_REQUESTS = 24 };
 static const double shortest_grace = 2;
 static const double children_grace = 0.5;
-static const double longest_last_call = 0.25;
+static const double most_work = 1;
+static const double longest_head_start = 0.005;
 
 // `work` is how long the requests in hand may take, one after another.
 static void close_input(probe *p, const char *when, double work) {
@@ -49,26 +50,46 @@ static void test_used(probe *p) {
     close_input(p, "after use", 0);
 }
 
+// Many servers drop only what is still running, and which tool is slowest is a matter of chance.
+// So the last places go to one call of each, and the very last to those that report progress.
+static void choose_calls(const probe *p, const tool_record **calls, size_t count) {
+    double spare = most_work;
+    for (int progresses = 1; progresses >= 0; progresses--) {
+        for (size_t i = 0; i < p->plan->tools.count && count && spare > 0; i++) {
+            const tool_record *each = &p->plan->tools.items[i];
+            if (each->progresses == progresses && tool_is_plain(each) && tool_is_quick(p, each)) {
+                calls[--count] = each;
+                spare -= each->seconds;
+            }
+        }
+    }
+    const tool_record *quickest = plain_tool(p);
+    while (count) {
+        calls[--count] = quickest && tool_is_quick(p, quickest) ? quickest : NULL;
+    }
+}
+
 static void test_busy(probe *p) {
+    client *owner = p->run->client;
     bool subscribed =
         p->plan->listens && subscribe(p, full_filter(p), NULL)->outcome == OUTCOME_OPEN;
     exchange *pending[PENDING_REQUESTS];
+    const tool_record *calls[PENDING_REQUESTS];
     size_t count = p->lane && p->lane->one_by_one ? 1 : PENDING_REQUESTS;
-    const tool_record *tool = plain_tool(p);
-    tool = tool && tool_is_quick(p, tool) ? tool : NULL;
-    // Whether a quick last answer beats the end of stdin is a race within the server.
-    const tool_record *last = slowest_plain_tool(p, longest_last_call);
     double work = 0;
+    choose_calls(p, calls, count);
     for (size_t i = 0; i < count; i++) {
-        tool = last && i + 1 == count ? last : tool;
-        work += tool ? tool->seconds : p->run->client->latency;
-        request made = tool ? tool_request(p, tool, tool->arguments)
-                            : probe_request(p, request_ping_method(p->session), NULL);
+        request made = calls[i] ? tool_request(p, calls[i], calls[i]->arguments)
+                                : probe_request(p, request_ping_method(p->session), NULL);
         made.held = i + 1 < count;
         pending[i] = probe_send(p, &made);
+        work += calls[i] ? calls[i]->seconds : owner->latency;
     }
+    // On a busy machine the server may get to run before we have closed its stdin.
+    bool in_doubt = client_now(owner) - pending[count - 1]->sent_at > longest_head_start;
     close_input(p, subscribed ? "with a subscription open" : "after use", work);
     for (size_t i = 0; i < count && p->session->garbled_at < 0; i++) {
+        in_doubt &= pending[i]->answers > 0;
         if (pending[i]->outcome != OUTCOME_ABANDONED) {
             probe_report(p, pending[i], "advice.stdio.eof-drops-pending",
                          pending[i]->answers ? GRADE_HELD : GRADE_BROKEN,
@@ -76,6 +97,7 @@ static void test_busy(probe *p) {
                          "had been sent");
         }
     }
+    p->lost |= in_doubt && p->session->garbled_at < 0;
 }
 
 const probe_kind shutdown_probes[] = {

@@ -24,7 +24,7 @@ bool tool_is_quick(const probe *p, const tool_record *record) {
            record->seconds < QUICK_SECONDS + p->run->client->latency;
 }
 
-static bool is_plain(const tool_record *record) {
+bool tool_is_plain(const tool_record *record) {
     return record->succeeded && record->tool->read_only && !record->asks_input && !record->large &&
            !record->unanswered;
 }
@@ -34,21 +34,9 @@ const tool_record *plain_tool(const probe *p) {
     for (size_t i = 0; i < p->plan->tools.count; i++) {
         const tool_record *each = &p->plan->tools.items[i];
         // A small difference is chance, and would change the choice from run to run.
-        if (is_plain(each) && (!best || each->seconds < best->seconds / 4)) {
+        if (tool_is_plain(each) && (!best || each->seconds < best->seconds / 4)) {
             best = each;
         }
     }
     return best;
-}
-
-const tool_record *slowest_plain_tool(const probe *p, double seconds) {
-    const tool_record *slowest = NULL;
-    for (size_t i = 0; i < p->plan->tools.count; i++) {
-        const tool_record *each = &p->plan->tools.items[i];
-        if (is_plain(each) && each->seconds < seconds &&
-            (!slowest || each->seconds > slowest->seconds)) {
-            slowest = each;
-        }
-    }
-    return slowest;
 }
