@@ -1,4 +1,4 @@
-"""A small legacy stdio server for the tests of `fuzz`. Its arguments name its habits."""
+"""A small legacy stdio server for the tests, mostly those of `fuzz`. Its arguments name its habits."""
 
 import json
 import os
@@ -42,6 +42,12 @@ def has_more_input():
     return bool(select.select([0], [], [], 0)[0])
 
 
+def input_has_ended():
+    poller = select.poll()
+    poller.register(0, select.POLLHUP)
+    return bool(poller.poll(20))
+
+
 def serve(request):
     method, params = request["method"], request.get("params", {})
     if "remembers" in HABITS and method == "ping" and "tools/call" in SERVED:
@@ -75,4 +81,6 @@ for line in sys.stdin.buffer.raw if "racy" in HABITS else sys.stdin.buffer:
             reply = {"result": serve(message)}
         except (KeyError, TypeError, AttributeError, RecursionError):
             reply = {"error": {"code": -32601, "message": "Cannot serve this"}}
+        if "gives-up" in HABITS and "result" in reply and input_has_ended():
+            reply = {"error": {"code": -32000, "message": "Connection closed"}}
         print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **reply}), flush=True)

@@ -214,6 +214,12 @@ def test_a_start_that_is_held_up_once_is_no_failure_to_exit(tmp_path):
     assert report.result("stdio.eof.exits")["verdict"] == "pass"
 
 
+@pytest.mark.parametrize(("habits", "verdict"), [([], "pass"), (["gives-up"], "note")])
+def test_a_request_that_is_cut_short_counts_as_dropped(habits, verdict):
+    report = check("--", sys.executable, ROOT / "tests/e2e/fuzz_server.py", *habits)
+    assert report.result("advice.stdio.eof-drops-pending")["verdict"] == verdict
+
+
 def test_wrong_path_gets_a_cause():
     with reference(*HTTP) as (url,):
         report = check(url + "-typo")

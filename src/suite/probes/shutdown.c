@@ -69,6 +69,11 @@ static void choose_calls(const probe *p, const tool_record **calls, size_t count
     }
 }
 
+// The Python SDK tells some of those that it drops "Connection closed", and which ones is a race.
+static bool was_finished(const exchange *x) {
+    return x->answers && !slice_contains(slice_of(json_get_text(x->error, "message")), "closed");
+}
+
 static void test_busy(probe *p) {
     client *owner = p->run->client;
     bool subscribed =
@@ -89,11 +94,11 @@ static void test_busy(probe *p) {
     bool in_doubt = client_now(owner) - pending[count - 1]->sent_at > longest_head_start;
     close_input(p, subscribed ? "with a subscription open" : "after use", work);
     for (size_t i = 0; i < count && p->session->garbled_at < 0; i++) {
-        in_doubt &= pending[i]->answers > 0;
+        in_doubt &= was_finished(pending[i]);
         if (pending[i]->outcome != OUTCOME_ABANDONED) {
             probe_report(p, pending[i], "advice.stdio.eof-drops-pending",
-                         pending[i]->answers ? GRADE_HELD : GRADE_BROKEN,
-                         "the server exits at the end of stdin without answering requests that it "
+                         was_finished(pending[i]) ? GRADE_HELD : GRADE_BROKEN,
+                         "the server exits at the end of stdin without finishing requests that it "
                          "had been sent");
         }
     }
