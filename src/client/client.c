@@ -1,5 +1,6 @@
 #include "client/client.h"
 
+#include "client/pacing.h"
 #include "transport/platform.h"
 
 static const double poll_interval = 0.01;
@@ -21,10 +22,12 @@ client *client_new(const target *to, observer watcher) {
                      .watcher = watcher,
                      .url = to->url,
                      .time_limit = {.fd = -1, .fire = on_time_limit, .context = self},
+                     .burst_timer = {.fd = -1, .fire = pacing_end_burst, .context = self},
                      .next_id = FIRST_REQUEST_ID,
                      .latency = NEVER};
     self->http = to->url ? http_client_new(self->events, &to->http) : NULL;
     loop_watch(self->events, &self->time_limit);
+    loop_watch(self->events, &self->burst_timer);
     return self;
 }
 

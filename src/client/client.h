@@ -106,11 +106,13 @@ typedef struct {
     size_t overtakings;
 
     double paused_until; // by Retry-After
+    size_t queued;       // requests that wait for their turn
     size_t connections;  // that wait for a response head
     struct {
         const exchange *sent;
         double at;
     } burst[CLIENT_BURST];
+    watch burst_timer; // set while the burst is full
     size_t listed_bytes;
 } client;
 

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { REMEMBERED = 256 };
+enum { REMEMBERED = 256, REMEMBERED_IF_OVER = 32 };
 
 static sent_kind kind_of(const exchange *x, const json_document *document) {
     bool one_line = x->session->channel != CHANNEL_STDIO ||
@@ -95,13 +95,20 @@ static bool is_off_era(const exchange *x) {
             !slice_is(header_trim(slice_of(headers_get(&x->headers, HEADER_VERSION))), version));
 }
 
+// Its response came on a stream of its own, and no later message can be about it.
+static bool is_over(const exchange *x) {
+    return !session_is_shared(x->session) && x->answers && x->stream == STREAM_COMPLETE &&
+           !exchange_listens(x) && !json_get(x->meta, "progressToken");
+}
+
 static void forget_old(session *s) {
     size_t kept = 0;
     for (size_t i = 0; i < s->exchange_count; i++) {
         exchange *old = s->exchanges[i];
         bool subscribed = old->outcome == OUTCOME_OPEN && old->seen.acknowledged;
-        if (i + REMEMBERED < s->exchange_count && old->released && !old->transfer && !subscribed &&
-            old != s->last_answered) {
+        size_t later = s->exchange_count - 1 - i;
+        if (later >= REMEMBERED_IF_OVER && (later >= REMEMBERED || is_over(old)) && old->released &&
+            !old->transfer && !subscribed && old != s->last_answered) {
             s->forgot_unanswered |= old->answers == 0 && old->kind != SENT_REPLY &&
                                     old->kind != SENT_NOTIFICATION && old->kind != SENT_BARE;
             exchange_free(old);

@@ -20,36 +20,48 @@ static bool has_free_connection(void *context) {
 }
 
 static bool burst_has_room(void *context) {
-    const client *owner = context;
-    return !owner->burst[oldest_in_burst(owner)].sent;
+    return ((const client *)context)->burst_timer.due == 0;
+}
+
+// One timer for all that wait: with a deadline each, all would wake for the one free slot.
+static void fill_slot(client *owner, size_t slot, const exchange *x) {
+    owner->burst[slot].sent = x;
+    owner->burst[slot].at = x ? client_now(owner) : 0;
+    size_t oldest = oldest_in_burst(owner);
+    owner->burst_timer.due =
+        owner->burst[oldest].sent ? owner->burst[oldest].at + burst_seconds : 0;
+}
+
+void pacing_end_burst(void *owner, short revents) {
+    (void)revents;
+    fill_slot(owner, oldest_in_burst(owner), NULL);
 }
 
 void pacing_await_turn(client *owner) {
     // The limit gives way after a while, as the holder may be waiting for this very message.
     double patience = client_now(owner) + owner->target->timeout / 2;
+    owner->queued++;
     while (!loop_halted(owner->events)) {
         double now = client_now(owner);
         if (owner->maybe_serial) { // a queue that still moves is waited for
             patience = fmax(patience, owner->answered_at + owner->target->timeout);
         }
-        double burst_end = owner->burst[oldest_in_burst(owner)].at + burst_seconds;
         if (now < owner->paused_until) {
             loop_wait(owner->events, NULL, NULL, owner->paused_until);
         } else if (!owner->unpaced && now < patience && !has_free_connection(owner)) {
             loop_wait(owner->events, has_free_connection, owner, patience);
-        } else if (!owner->unpaced && now < burst_end && !burst_has_room(owner)) {
-            loop_wait(owner->events, burst_has_room, owner, burst_end);
+        } else if (!owner->unpaced && !burst_has_room(owner)) {
+            loop_wait(owner->events, burst_has_room, owner, NEVER);
         } else {
-            return;
+            break;
         }
     }
+    owner->queued--;
 }
 
 void pacing_started(exchange *x) {
     client *owner = x->session->client;
-    size_t slot = oldest_in_burst(owner);
-    owner->burst[slot].sent = x;
-    owner->burst[slot].at = client_now(owner);
+    fill_slot(owner, oldest_in_burst(owner), x);
     x->crowded = owner->connections > CLIENT_BURST;
     owner->connections += x->kind != SENT_BARE; // a stream may keep its head back
 }
@@ -59,8 +71,7 @@ void pacing_release(exchange *x) {
     owner->connections -= x->transfer && x->status == 0 && x->kind != SENT_BARE;
     for (size_t i = 0; i < CLIENT_BURST; i++) {
         if (owner->burst[i].sent == x) {
-            owner->burst[i].sent = NULL;
-            owner->burst[i].at = 0;
+            fill_slot(owner, i, NULL);
         }
     }
 }

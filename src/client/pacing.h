@@ -6,6 +6,8 @@
 
 // Waits out Retry-After, the limit on connections, and a burst of them.
 void pacing_await_turn(client *owner);
+// Fires as the client's `burst_timer`.
+void pacing_end_burst(void *owner, short revents);
 // `x` holds a connection from the start of its transfer until its head or its end.
 void pacing_started(exchange *x);
 void pacing_release(exchange *x);

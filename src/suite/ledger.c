@@ -27,12 +27,15 @@ static bool matches(const text_list *globs, const char *id) {
     return false;
 }
 
+bool rule_matches(slice glob, const char *id) {
+    bool open_ended = slice_ends(glob, "*");
+    glob.len -= open_ended;
+    return strncmp(id, glob.data, glob.len) == 0 && (open_ended || !id[glob.len]);
+}
+
 bool rule_matches_any(const char *globs, const char *id) {
     for (slice rest = slice_of(globs); rest.len;) {
-        slice glob = slice_next(&rest, ' ');
-        bool open_ended = slice_ends(glob, "*");
-        glob.len -= open_ended;
-        if (strncmp(id, glob.data, glob.len) == 0 && (open_ended || !id[glob.len])) {
+        if (rule_matches(slice_next(&rest, ' '), id)) {
             return true;
         }
     }

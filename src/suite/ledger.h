@@ -13,6 +13,7 @@ typedef struct ledger ledger;
 
 // `globs` are ids separated by spaces; one that ends in * is a prefix.
 bool rule_matches_any(const char *globs, const char *id);
+bool rule_matches(slice glob, const char *id);
 bool rule_selected(const rule_selection *selection, const char *id);
 
 // `arguments` are the user's, quoted, for the command that reruns one rule; or NULL.

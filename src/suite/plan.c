@@ -110,40 +110,37 @@ static void choose_tools(plan *of) {
     }
 }
 
-typedef LIST(const rule *) rule_list;
+// The monitors judge all traffic, so even for one rule every task that provokes is run; only
+// tasks whose own rules were skipped by name are left out.
+static bool is_wanted_rule(const plan *of, const rule *which) {
+    return which && rule_binds(which, of->revision, of->run->found.channel) &&
+           rule_selected(&(rule_selection){.skip = of->run->options->selection.skip}, which->id);
+}
 
-// Whether one of its rules is wanted. A task that names none only provokes, for the monitors.
-static bool is_wanted(const plan *of, const rule_list *wanted, const probe_kind *kind) {
-    if (facts_unmet(of->run->memory, of->facts, kind->when)) {
-        return false;
+static bool names_wanted_rule(const plan *of, slice glob) {
+    const catalogue *all = of->run->options->rules;
+    if (!slice_ends(glob, "*")) {
+        return is_wanted_rule(of, catalogue_find_typed(all, glob));
     }
-    for (size_t i = 0; i < wanted->count; i++) {
-        if (rule_matches_any(kind->rules, wanted->items[i]->id)) {
+    for (size_t i = 0; i < all->rules.count; i++) {
+        if (rule_matches(glob, all->rules.items[i]->id) && is_wanted_rule(of, all->rules.items[i])) {
             return true;
         }
     }
-    return !*kind->rules;
+    return false;
 }
 
-// The monitors judge all traffic, so even for one rule every task that provokes is run; only
-// tasks whose own rules were skipped by name are left out.
-static rule_list wanted_rules(const plan *of) {
-    const check_options *options = of->run->options;
-    rule_selection unskipped = {.skip = options->selection.skip};
-    rule_list wanted = {0};
-    for (size_t i = 0; i < options->rules->rules.count; i++) {
-        const rule *each = options->rules->rules.items[i];
-        if (rule_binds(each, of->revision, of->run->found.channel) &&
-            rule_selected(&unskipped, each->id)) {
-            LIST_ADD(of->run->memory, wanted, each);
-        }
+// A task that names no rule only provokes, for the monitors.
+static bool is_wanted(const plan *of, const probe_kind *kind) {
+    bool wanted = !*kind->rules;
+    for (slice rest = slice_of(kind->rules); rest.len && !wanted;) {
+        wanted = names_wanted_rule(of, slice_next(&rest, ' '));
     }
-    return wanted;
+    return wanted && !facts_unmet(of->run->memory, of->facts, kind->when);
 }
 
-static void add_tasks(plan *of, const rule_list *wanted, const probe_kind *kind,
-                      const test_case *source) {
-    size_t count = !is_wanted(of, wanted, kind) ? 0 : kind->count ? kind->count(of) : 1;
+static void add_tasks(plan *of, const probe_kind *kind, const test_case *source) {
+    size_t count = !is_wanted(of, kind) ? 0 : kind->count ? kind->count(of) : 1;
     for (size_t item = 0; item < count; item++) {
         LIST_ADD(of->run->memory, of->tasks, (task){.kind = kind, .source = source, .item = item});
     }
@@ -162,7 +159,6 @@ void plan_prepare(plan *of) {
         return;
     }
     choose_tools(of);
-    rule_list wanted = wanted_rules(of);
     for (size_t i = 0; i < options->cases.count; i++) {
         const test_case *source = options->cases.items[i];
         probe_kind *kind = ARENA_NEW(in->memory, probe_kind);
@@ -172,11 +168,11 @@ void plan_prepare(plan *of) {
             kind->place = source->place == PLACE_FIRST || source->place == PLACE_NEW ? PLACE_NEW
                                                                                      : PLACE_FRESH;
         }
-        add_tasks(of, &wanted, kind, source);
+        add_tasks(of, kind, source);
     }
     for (size_t i = 0; !options->replaying && probe_files[i]; i++) {
         for (const probe_kind *kind = probe_files[i]; kind->name; kind++) {
-            add_tasks(of, &wanted, kind, NULL);
+            add_tasks(of, kind, NULL);
         }
     }
 }

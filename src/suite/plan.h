@@ -37,6 +37,7 @@ typedef struct {
     bool is_main;
     bool opened, given_up;
     bool one_by_one; // concurrent requests went wrong here
+    bool unchecked;  // invalid input has gone out since the server was last seen to serve
     size_t restarts;
     size_t active, running; // tasks that are not parked; all tasks
     size_t quiet_windows;   // so far; parked tasks wait for the next
@@ -97,6 +98,9 @@ struct run {
     verdict case_verdict; // replay: the weightiest since the case began
 };
 
+static inline loop *plan_events(const plan *of) {
+    return of->run->client->events;
+}
 // A new session in the plan's revision, connected but not opened. `url` may be NULL.
 session *plan_connect(plan *of, const char *url);
 // A plan without sessions or tasks, for what is found about a server that could not be opened. Its

@@ -47,7 +47,7 @@ request probe_request(probe *p, const char *method, const char *params, ...) {
 exchange *probe_send_on(probe *p, session *on, const request *r) {
     exchange *x = session_send(on, r);
     LIST_ADD(p->memory, p->sent, x);
-    p->needs_health_check |= x->invalid && !session_is_shared(on);
+    p->sent_invalid |= x->invalid && !session_is_shared(on);
     return x;
 }
 

@@ -63,13 +63,24 @@ static void judge_defined_code(const sight *at, const cJSON *error) {
     }
 }
 
+// Dozens of cases ask for the same list. A campaign has to see a fault each time, to shrink it.
+static bool is_judged_list(const sight *at, const cJSON *answer) {
+    if (at->to->problems_only || !slice_ends(slice_of(at->about->method), "/list")) {
+        return false;
+    }
+    size_t start = json_offset(answer);
+    size_t len = answer->next ? json_offset(answer->next) - start : SIZE_MAX;
+    return !session_first_sight(at->session, at->about->method,
+                                slice_part(at->received->bytes, start, len));
+}
+
 static void judge_answer(const sight *at, const judge *by) {
     const exchange *x = at->about;
     const cJSON *answer = json_get(at->received->value, "result");
     const cJSON *error = json_get(at->received->value, "error");
     if (cJSON_IsObject(answer)) {
         // What an invalid request is served is not specified.
-        if (x->invalid) {
+        if (x->invalid || is_judged_list(at, answer)) {
             return;
         }
         judge_result(by, x->method, x->params, answer);

@@ -1,7 +1,7 @@
 // Asks for a list again, here and elsewhere: it may depend on nothing but time and credentials.
 #include "suite/probes/lists.h"
 
-enum { ORDER_SAMPLES = 12, SHORT_LIST = 20 };
+enum { ORDER_SAMPLES = 12, SHORT_LIST = 20, ENTRIES_SAMPLED = 40 };
 static const double settling_seconds = 0.25;
 
 static const char *const independence_rules[LIST_KINDS] = {
@@ -179,12 +179,16 @@ static void test_independence(probe *p) {
     }
 }
 
-// A short list in random order often comes out the same twice.
+// The shorter a list in random order, the more often it comes out the same again.
 static void test_order(probe *p) {
     const listing *all = &p->plan->survey->lists[LIST_TOOLS];
     exchange *samples[ORDER_SAMPLES];
     size_t first_page = all->pages.count ? all->pages.items[0].count : 0;
-    size_t count = first_page > 1 && first_page < SHORT_LIST ? ORDER_SAMPLES : 0;
+    size_t count = 0;
+    while (first_page > 1 && first_page < SHORT_LIST && count < ORDER_SAMPLES &&
+           count * first_page < ENTRIES_SAMPLED) {
+        count++;
+    }
     for (size_t i = 0; i < count; i++) {
         request again = probe_request(p, "tools/list", NULL);
         samples[i] = probe_send(p, &again);
