@@ -25,6 +25,11 @@ client *client_new(const target *to, observer watcher) {
                      .burst_timer = {.fd = -1, .fire = pacing_end_burst, .context = self},
                      .next_id = FIRST_REQUEST_ID,
                      .latency = NEVER};
+    self->standard_meta =
+        json_build(memory,
+                   "{'" META_VERSION "':%s,'" META_CAPABILITIES "':{},'" META_CLIENT_INFO
+                   "':{'name':'mcpassay','version':'" MCPASSAY_VERSION "'}}",
+                   revision_name(REVISION_MODERN));
     self->http = to->url ? http_client_new(self->events, &to->http) : NULL;
     loop_watch(self->events, &self->time_limit);
     loop_watch(self->events, &self->burst_timer);

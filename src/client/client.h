@@ -3,6 +3,7 @@
 #define CLIENT_CLIENT_H
 
 #include "base/revision.h"
+#include "codec/json.h"
 #include "codec/sse.h"
 #include "transport/http.h"
 #include "transport/process.h"
@@ -83,6 +84,7 @@ typedef struct {
     const char *url; // the target's, after redirects
     process *hosted; // the command behind the URL
     watch time_limit;
+    const cJSON *standard_meta; // of a modern request
     size_t next_id, requests, sessions_made;
     double latency;     // of the fastest answer
     double answered_at; // the last answer on any session

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bool matches_any(const char *const *globs, size_t count, const char *name) {
@@ -57,17 +56,12 @@ text_list gate_idle_globs(arena *memory, const tool_policy *policy, const survey
 
 // The character that a \uXXXX or %XX escape at the front stands for; `len` is 1 without one.
 static unsigned unescape(slice rest, size_t *len) {
-    size_t start = slice_starts(rest, "\\u") ? 2 : slice_starts(rest, "%") ? 1 : 0;
-    char digits[5] = {0};
-    *len = 1;
-    for (size_t i = 0; i < start * 2; i++) {
-        if (start + i >= rest.len || !isxdigit((unsigned char)rest.data[start + i])) {
-            return (unsigned char)rest.data[0];
-        }
-        digits[i] = rest.data[start + i];
-    }
-    *len = start ? start * 3 : 1;
-    return start ? (unsigned)strtoul(digits, NULL, 16) : (unsigned char)rest.data[0];
+    size_t start = rest.data[0] == '%'                                 ? 1
+                   : rest.data[0] == '\\' && slice_starts(rest, "\\u") ? 2
+                                                                       : 0;
+    long code = start ? slice_hex(slice_from(rest, start), start * 2) : -1;
+    *len = code < 0 ? 1 : start * 3;
+    return code < 0 ? (unsigned char)rest.data[0] : (unsigned)code;
 }
 
 // What is left of a text for a server that forgives the most: its ASCII letters and digits,
@@ -77,10 +71,11 @@ static const char *fold(arena *memory, slice text) {
     size_t count = 0;
     for (size_t len = 0; text.len; text = slice_from(text, len)) {
         unsigned c = unescape(text, &len);
-        // The long s and the Kelvin sign fold to ASCII letters.
-        c = c == 0x17F || slice_starts(text, "\xC5\xBF")        ? 's'
-            : c == 0x212A || slice_starts(text, "\xE2\x84\xAA") ? 'k'
-                                                                : c;
+        if (c >= 0x80) { // the long s and the Kelvin sign fold to ASCII letters
+            c = c == 0x17F || slice_starts(text, "\xC5\xBF")        ? 's'
+                : c == 0x212A || slice_starts(text, "\xE2\x84\xAA") ? 'k'
+                                                                    : c;
+        }
         if (c < 0x80 && isalnum((int)c)) {
             folded[count++] = (char)tolower((int)c);
         }

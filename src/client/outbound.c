@@ -274,7 +274,8 @@ exchange *session_send(session *s, const request *r) {
         pacing_await_turn(owner);
         inbound_close_lingering(s, client_now(owner) - LINGER_SECONDS);
     }
-    if (owner->one_per_read && s->process && x->kind != SENT_REPLY && !s->held.len) {
+    if ((owner->one_per_read || s->one_per_read) && s->process && x->kind != SENT_REPLY &&
+        !s->held.len) {
         process_await_read(s->process, client_now(owner) + owner->target->timeout);
     }
     enlist(s, x);

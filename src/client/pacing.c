@@ -4,6 +4,7 @@ enum { DEFAULT_CONNECTIONS = 48 };
 // A burst of connections overflows a small listen queue, which costs a second each. A request
 // that has taken this long has been accepted.
 static const double burst_seconds = 0.01;
+static const double longest_doze = 0.002;
 
 static size_t oldest_in_burst(const client *owner) {
     size_t oldest = 0;
@@ -71,6 +72,11 @@ void pacing_release(exchange *x) {
     owner->connections -= x->transfer && x->status == 0 && x->kind != SENT_BARE;
     for (size_t i = 0; i < CLIENT_BURST; i++) {
         if (owner->burst[i].sent == x) {
+            // The server's queue is as long as this request took, so it has work for half of that.
+            if (owner->queued) {
+                double took = client_now(owner) - owner->burst[i].at;
+                loop_doze(owner->events, fmin(took / 2, longest_doze));
+            }
             fill_slot(owner, i, NULL);
         }
     }

@@ -42,11 +42,7 @@ request request_new(session *on, arena *memory, const char *method, const cJSON 
         json_build(memory, "{'jsonrpc':'2.0','id':%z,'method':%s}", ++on->client->next_id, method),
         params);
     if (on->revision == REVISION_MODERN) {
-        cJSON *standard =
-            json_build(memory,
-                       "{'" META_VERSION "':%s,'" META_CAPABILITIES "':{},'" META_CLIENT_INFO
-                       "':{'name':'mcpassay','version':'" MCPASSAY_VERSION "'}}",
-                       revision_name(on->revision));
+        cJSON *standard = json_copy(memory, on->client->standard_meta);
         cJSON *own_params = member_object(memory, made.body, "params");
         JSON_EACH (own, json_get(own_params, "_meta")) {
             json_set(memory, standard, own->string, json_copy(memory, own));

@@ -21,6 +21,7 @@ struct session {
     const char *url;      // NULL: the target's
     survey *survey;       // what the server offers; without it no tool may run
     bool new_connections; // for every request
+    bool one_per_read;    // as the client's, for this session alone
     double timeout;       // per exchange, when it is not the target's
 
     const cJSON *client_capabilities; // legacy: as sent in initialize

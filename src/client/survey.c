@@ -127,12 +127,16 @@ survey *survey_take(session *s, arena *memory) {
         if (survey_declares(s, kind) || !cJSON_IsObject(s->server_capabilities)) {
             loop_spawn(s->client->events, walk_one_list, &walks[kind], &running);
         }
-        // On stdio, a server that mishandles two messages in one read must still be surveyed.
+        // The tools show how long an answer takes, without the start of the process.
         const exchange *stuck = offer->lists[LIST_TOOLS].failed;
-        if ((s->channel == CHANNEL_STDIO || s->client->target->jobs == 1) &&
-            !(stuck && stuck->outcome == OUTCOME_SILENT)) {
+        bool in_turn =
+            s->client->target->jobs == 1 ||
+            (s->channel == CHANNEL_STDIO && (kind == LIST_TOOLS || !client_is_distant(s->client)));
+        if (in_turn && !(stuck && stuck->outcome == OUTCOME_SILENT)) {
             loop_join(s->client->events, &running);
         }
+        // A server that mishandles two messages in one read must still be surveyed.
+        s->one_per_read = running > 0;
     }
     if (s->revision == REVISION_MODERN) {
         offer->pingless = !s->opening || !s->opening->result;
@@ -142,6 +146,7 @@ survey *survey_take(session *s, arena *memory) {
         exchange_release(ping);
     }
     loop_join(s->client->events, &running);
+    s->one_per_read = false;
     const listing *tools = &offer->lists[LIST_TOOLS];
     for (size_t i = 0; i < tools->entries.count; i++) {
         listed *tool = tools->entries.items[i];

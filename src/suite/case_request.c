@@ -43,9 +43,8 @@ bool case_unquote(buffer *out, slice quoted) {
         } else if (letter) {
             buffer_byte(out, escaped_bytes[letter - escape_letters]);
             used = 2;
-        } else if (rest.len >= 4 && rest.data[1] == 'x' && isxdigit((unsigned char)rest.data[2]) &&
-                   isxdigit((unsigned char)rest.data[3])) {
-            buffer_byte(out, (char)strtol((char[]){rest.data[2], rest.data[3], 0}, NULL, 16));
+        } else if (slice_starts(rest, "\\x") && slice_hex(slice_from(rest, 2), 2) >= 0) {
+            buffer_byte(out, (char)slice_hex(slice_from(rest, 2), 2));
             used = 4;
         } else {
             return false;

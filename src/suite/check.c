@@ -71,7 +71,7 @@ static plan *add_plan(run *of, session *opened) {
                    .revision = opened->revision,
                    .first = opened,
                    .facts = "",
-                   .main = {.plan = made, .session = opened, .is_main = true, .opened = true},
+                   .main = {.plan = made, .session = opened, .capable = true, .opened = true},
                    .second = {.plan = made}};
     LIST_ADD(of->memory, of->plans, made);
     of->report->revisions_tested |= REVISION_BIT(opened->revision);

@@ -96,15 +96,15 @@ bool lane_make_ready(lane *in, place at) {
         in->opened = false;
     }
     if (!in->opened && at != PLACE_FIRST) {
-        in->opened = lane_open_session(in->session, in->is_main);
+        in->opened = lane_open_session(in->session, in->capable);
         if (!in->opened) {
             if (in->session->stream && in->session->stream->unreachable) {
                 loop_halt(plan_events(in->plan), "the server stopped serving: %s",
                           in->session->failure);
             }
             // Perhaps it holds a lock or a port: its tasks wait until it can run alone.
-            in->given_up = of->found.one_process || !in->session->process;
-            of->found.one_process |= in->session->process != NULL;
+            in->given_up = of->found.one_process || !in->session->process || in->extra;
+            of->found.one_process |= in->session->process && !in->extra;
             session_close(in->session);
         }
     }
@@ -133,7 +133,7 @@ typedef struct {
 static bool has_room(void *context) {
     const turn *next = context;
     const run *of = next->in->plan->run;
-    bool previous_has_run = !next->previous || next->previous->state != TASK_WAITING;
+    bool previous_has_run = !next->previous || next->previous->state != TASK_TAKEN;
     return next->in->active < width_of(next->in, next->at) &&
            (of->found.channel == CHANNEL_STDIO || (previous_has_run && !of->client->queued));
 }
@@ -150,6 +150,10 @@ void lane_start(lane *in, place at) {
         if (!loop_wait(events, has_room, &waiting, NEVER) || !lane_make_ready(in, at)) {
             break;
         }
+        if (next->state != TASK_WAITING) { // another lane was quicker
+            continue;
+        }
+        next->state = TASK_TAKEN;
         waiting.previous = next;
         probe *p = ARENA_NEW(of->run->memory, probe);
         *p = (probe){.run = of->run, .plan = of, .lane = in, .task = next, .session = in->session};

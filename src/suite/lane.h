@@ -9,7 +9,7 @@
 
 // Gives the lane a live session, opened unless `at` comes before the opening.
 bool lane_make_ready(lane *in, place at);
-// Starts its share of the waiting tasks of one place, and waits for all of its tasks.
+// Starts the tasks of one place that no other lane takes first, and waits for all of its tasks.
 void lane_run(lane *in, place at);
 // The same without the wait, which the next lane_run makes up for.
 void lane_start(lane *in, place at);

@@ -123,7 +123,8 @@ static bool names_wanted_rule(const plan *of, slice glob) {
         return is_wanted_rule(of, catalogue_find_typed(all, glob));
     }
     for (size_t i = 0; i < all->rules.count; i++) {
-        if (rule_matches(glob, all->rules.items[i]->id) && is_wanted_rule(of, all->rules.items[i])) {
+        if (rule_matches(glob, all->rules.items[i]->id) &&
+            is_wanted_rule(of, all->rules.items[i])) {
             return true;
         }
     }
@@ -146,6 +147,16 @@ static void add_tasks(plan *of, const probe_kind *kind, const test_case *source)
     }
 }
 
+static void add_probes(plan *of, bool alone) {
+    for (size_t i = 0; !of->run->options->replaying && probe_files[i]; i++) {
+        for (const probe_kind *kind = probe_files[i]; kind->name; kind++) {
+            if ((kind->place == PLACE_ALONE) == alone) {
+                add_tasks(of, kind, NULL);
+            }
+        }
+    }
+}
+
 void plan_prepare(plan *of) {
     run *in = of->run;
     const check_options *options = in->options;
@@ -159,6 +170,7 @@ void plan_prepare(plan *of) {
         return;
     }
     choose_tools(of);
+    add_probes(of, true); // they are long, and their waits can pass while the cases run
     for (size_t i = 0; i < options->cases.count; i++) {
         const test_case *source = options->cases.items[i];
         probe_kind *kind = ARENA_NEW(in->memory, probe_kind);
@@ -170,9 +182,5 @@ void plan_prepare(plan *of) {
         }
         add_tasks(of, kind, source);
     }
-    for (size_t i = 0; !options->replaying && probe_files[i]; i++) {
-        for (const probe_kind *kind = probe_files[i]; kind->name; kind++) {
-            add_tasks(of, kind, NULL);
-        }
-    }
+    add_probes(of, false);
 }

@@ -21,7 +21,7 @@ typedef struct {
     size_t (*count)(plan *of); // runs it once per item, if set
 } probe_kind;
 
-typedef enum { TASK_WAITING, TASK_STARTED, TASK_DONE, TASK_LOST } task_state;
+typedef enum { TASK_WAITING, TASK_TAKEN, TASK_STARTED, TASK_DONE, TASK_LOST } task_state;
 
 typedef struct {
     const probe_kind *kind;
@@ -30,11 +30,14 @@ typedef struct {
     task_state state;
 } task;
 
+enum { EXTRA_LANES = 3 };
+
 // A session that tasks share, replaced when it breaks.
 typedef struct {
     plan *plan;
     session *session;
-    bool is_main;
+    bool capable; // its session declares every client capability
+    bool extra;   // nothing depends on it: other lanes run what it leaves
     bool opened, given_up;
     bool one_by_one; // concurrent requests went wrong here
     bool unchecked;  // invalid input has gone out since the server was last seen to serve
@@ -60,6 +63,8 @@ struct plan {
     const session *first; // the opened session that the survey came from
     survey *survey;
     lane main, second;
+    lane extras[EXTRA_LANES]; // for a distant server; see extra_lanes.h
+    size_t extra_count;
     LIST(task) tasks;
     LIST(tool_record) tools; // those that are called
     const char *facts;
@@ -68,6 +73,7 @@ struct plan {
     bool listens;          // a subscription was acknowledged, and blocks nothing
     exchange *stream;      // see legacy_stream
     size_t opening_second; // the job that brings the second lane up
+    size_t on_extras;      // jobs that run the extra lanes
     size_t apart;          // jobs that run beside the lanes
 };
 

@@ -22,7 +22,7 @@ probe probe_outside(plan *of, const char *name) {
 
 session *probe_other(probe *p) {
     const lane *second = &p->plan->second;
-    if (!p->other && p->lane && p->lane->is_main) {
+    if (!p->other && p->lane && p->lane->capable) {
         loop_join(p->run->client->events, &p->plan->opening_second);
         p->other = second->opened && !second->session->ended && !second->session->expired
                        ? second->session
@@ -61,6 +61,11 @@ double probe_patience(const probe *p) {
 
 bool probe_may_overlap(const probe *p) {
     return p->run->options->target.jobs != 1 && !(p->lane && p->lane->one_by_one);
+}
+
+exchange *probe_send_in_series(probe *p, const request *r) {
+    exchange *x = probe_send(p, r);
+    return p->lane && probe_may_overlap(p) ? x : exchange_wait(x);
 }
 
 void probe_quiet(probe *p) {

@@ -19,7 +19,7 @@ struct probe {
     bool confirming;         // this is the second try, alone on a fresh session
     bool lost;               // a valid request went unanswered, so there will be a second try
     bool needs_health_check;
-    bool sent_invalid;       // over HTTP, where no ping follows it at once
+    bool sent_invalid;     // over HTTP, where no ping follows it at once
     LIST(exchange *) sent; // an item is NULL once someone else owns it
 };
 
@@ -34,6 +34,8 @@ session *probe_other(probe *p);
 request probe_request(probe *p, const char *method, const char *params, ...);
 exchange *probe_send_on(probe *p, session *on, const request *r);
 exchange *probe_send(probe *p, const request *r);
+// One of several that are judged later. Where they may not overlap, this waits for its outcome.
+exchange *probe_send_in_series(probe *p, const request *r);
 // Waits for the outcome. On a shared channel, invalid input need not be answered, so the wait
 // for it ends with the lane's quiet window.
 exchange *probe_wait(probe *p, exchange *x);

@@ -1,5 +1,6 @@
 // The order of the places. Time goes to process starts and to waits, so each revision shares two
 // sessions among its tasks.
+#include "suite/extra_lanes.h"
 #include "suite/lane.h"
 
 enum { OWN_SESSIONS_WIDTH = 2, MOST_SECOND_TRIES = 12 };
@@ -63,16 +64,29 @@ static void run_second_lane(void *argument) {
     }
 }
 
+static void run_alone_and_flows(plan *of) {
+    if (extra_lanes_start(of, PLACE_ALONE)) {
+        lane_run(&of->main, PLACE_FLOWS);
+    }
+    if (session_is_shared(of->first)) {
+        lane_run(&of->main, PLACE_ALONE);
+    } else {
+        lane_start(&of->main, PLACE_ALONE);
+    }
+    lane_run(&of->main, PLACE_FLOWS);
+    extra_lanes_join(of);
+}
+
 static void stage_valid(void *argument) {
     plan *of = argument;
     plan_prepare(of);
     loop_spawn(plan_events(of), run_second_lane, of, &of->opening_second);
     loop_spawn(plan_events(of), run_own_sessions, of, &of->apart);
+    extra_lanes_open(of);
     lane_run(&of->main, PLACE_PREPARE);
     lane_run(&of->main, PLACE_MAIN);
     lane_run(&of->main, PLACE_FEATURES);
-    (session_is_shared(of->first) ? lane_run : lane_start)(&of->main, PLACE_ALONE);
-    lane_run(&of->main, PLACE_FLOWS);
+    run_alone_and_flows(of);
     loop_join(plan_events(of), &of->opening_second);
     if (of->run->found.channel != CHANNEL_STDIO) {
         loop_join(plan_events(of), &of->apart); // they share the server with what comes next
@@ -93,9 +107,11 @@ static void end_main_lane(void *argument) {
 }
 
 static void end_second_lane(plan *of) {
+    extra_lanes_start(of, PLACE_INVALID);
     lane_run(&of->second, PLACE_INVALID);
     lane_run(&of->second, PLACE_END_SECOND);
     lane_finish_session(of->second.session);
+    extra_lanes_join(of);
 }
 
 static void stage_end(void *argument) {

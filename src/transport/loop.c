@@ -32,6 +32,7 @@ struct loop {
     struct pollfd *polled;
     size_t watch_count, watch_capacity;
     watch signals;
+    double doze;
     const char *halt;
     bool interrupted;
     const void *large_reader;
@@ -138,6 +139,14 @@ static bool fire_timers(loop *events) {
     return fired;
 }
 
+static double milliseconds_until(const loop *events, double time) {
+    return fmin(fmax(ceil((time - loop_now(events)) * 1000), 0), LONGEST_POLL_MS);
+}
+
+void loop_doze(loop *events, double seconds) {
+    events->doze = seconds;
+}
+
 static void poll_once(loop *events, double until) {
     size_t count = 0;
     for (size_t i = 0; i < events->watch_count; i++) {
@@ -149,7 +158,12 @@ static void poll_once(loop *events, double until) {
         }
     }
     events->watch_count = count;
-    double wait_ms = fmin(fmax(ceil((until - loop_now(events)) * 1000), 0), LONGEST_POLL_MS);
+    double wait_ms = milliseconds_until(events, until);
+    if (events->doze > 0 && wait_ms > 0) {
+        nanosleep(&(struct timespec){.tv_nsec = (long)(events->doze * 1e9)}, NULL);
+        wait_ms = milliseconds_until(events, until);
+    }
+    events->doze = 0;
     poll(events->polled, count, (int)wait_ms);
     for (size_t i = 0; i < count; i++) {
         watch *each = events->watches[i];

@@ -31,6 +31,9 @@ double loop_now(const loop *events);
 void loop_watch(loop *events, watch *added);
 void loop_unwatch(loop *events, const watch *removed);
 
+// Lets input gather for less than a second before the next poll, as each waking costs CPU time.
+void loop_doze(loop *events, double seconds);
+
 // Starts a job. `running`, unless NULL, counts it until it returns.
 void loop_spawn(loop *events, void (*job)(void *), void *argument, size_t *running);
 // Runs until every job has returned.

@@ -191,10 +191,7 @@ static void test_order(probe *p) {
     }
     for (size_t i = 0; i < count; i++) {
         request again = probe_request(p, "tools/list", NULL);
-        samples[i] = probe_send(p, &again);
-        if (!p->lane || !probe_may_overlap(p)) {
-            probe_wait(p, samples[i]);
-        }
+        samples[i] = probe_send_in_series(p, &again);
     }
     for (size_t i = 0; i < count && !p->lost; i++) {
         judge_order(p, digest_of(all, 0, first_page), digest_of_page(p, probe_wait(p, samples[i])),

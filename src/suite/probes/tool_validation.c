@@ -1,7 +1,7 @@
 // Calls a tool with arguments that break its own schema in one way.
 #include "suite/probes/probes.h"
 
-enum { COUNTEREXAMPLES = 64, MOST_SENT = 12 };
+enum { COUNTEREXAMPLES = 64 };
 
 #define KEYWORDS_OF_2020_12                                                                        \
     "prefixItems dependentRequired dependentSchemas unevaluatedItems unevaluatedProperties"
@@ -51,19 +51,18 @@ static void test_keywords(probe *p, const tool_record *record, const cJSON *vali
     // A value out of range is no value for a tool with effects.
     bool plain = record->tool->read_only && tool_is_quick(p, record);
     schema_counterexamples all = schema_just_invalid(p->memory, schema, valid, COUNTEREXAMPLES);
-    const schema_counterexample *tried[MOST_SENT];
-    exchange *sent[MOST_SENT];
+    const schema_counterexample *tried[COUNTEREXAMPLES];
+    exchange *sent[COUNTEREXAMPLES];
     table keywords = {0};
     size_t count = 0;
-    for (size_t i = 0; i < all.count && count < MOST_SENT; i++) {
+    for (size_t i = 0; i < all.count && count < COUNTEREXAMPLES; i++) {
         const schema_counterexample *each = &all.items[i];
         if ((new_dialect && text_among(each->keyword, KEYWORDS_OF_2020_12)) ||
             (plain && text_among(each->keyword, PLAIN_KEYWORDS) && !is_convertible(valid, each) &&
              !table_put(&keywords, p->memory, slice_of(each->keyword), each))) {
             request call = tool_request(p, record, each->value);
             tried[count] = each;
-            sent[count++] = p->lane && probe_may_overlap(p) ? probe_send(p, &call)
-                                                            : exchange_wait(probe_send(p, &call));
+            sent[count++] = probe_send_in_series(p, &call);
         }
     }
     for (size_t i = 0; i < count; i++) {

@@ -152,6 +152,10 @@ static void set_level(probe *p, request *call, const char *level) {
 static void test_log_levels(probe *p) {
     static const char *const levels[] = {"debug", "error", NULL};
     size_t called = 0;
+    bool modern = p->plan->revision == REVISION_MODERN;
+    if (!modern && !p->session->log_level) {
+        set_level(p, NULL, levels[0]);
+    }
     for (size_t i = 0; i < p->plan->tools.count && called < TOOLS_CALLED_ALONE && !p->lost; i++) {
         const tool_record *record = &p->plan->tools.items[i];
         size_t logs = p->session->logs;
@@ -159,7 +163,6 @@ static void test_log_levels(probe *p) {
                            (k == 0 || p->session->logs > logs);
              k++) {
             request call = tool_request(p, record, record->arguments);
-            bool modern = p->plan->revision == REVISION_MODERN;
             // A legacy session is at debug before and after, so there each end needs only one half.
             if (modern || k > 0) {
                 set_level(p, &call, levels[k]);
