@@ -135,12 +135,17 @@ bool text_starts(const char *text, const char *prefix) {
     return text && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-bool text_among(const char *word, const char *words) {
+size_t text_rank(const char *word, const char *words) {
     slice wanted = slice_of(word);
-    for (slice rest = slice_of(words); word && rest.len;) {
+    slice rest = slice_of(words);
+    for (size_t rank = 1; word && rest.len; rank++) {
         if (slice_equal(slice_next(&rest, ' '), wanted)) {
-            return true;
+            return rank;
         }
     }
-    return false;
+    return 0;
+}
+
+bool text_among(const char *word, const char *words) {
+    return text_rank(word, words) > 0;
 }

@@ -50,5 +50,7 @@ bool text_is(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 // Whether `word` is one of the space-separated `words`.
 bool text_among(const char *word, const char *words);
+// Which of them it is, from 1; 0 for none.
+size_t text_rank(const char *word, const char *words);
 
 #endif

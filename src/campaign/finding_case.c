@@ -132,7 +132,7 @@ static uint64_t identity_of(arena *memory, const session *era, const script *mov
     bool broken = one && one->kind == MOVE_MESSAGE && !body_is_enveloped(one->body);
     // A race is lost by whichever inputs happen to meet, and at no fixed line.
     bool race = seen->kind <= SYMPTOM_SILENCE && script_is_race(moves);
-    size_t words = race || broken ? !race : SIGNATURE_WORDS;
+    size_t words = race ? 0 : broken ? 1 : SIGNATURE_WORDS;
     uint64_t hash = seen->kind == SYMPTOM_CRASH ? finding_signature(seen, words) : seen->kind;
     if (seen->kind == SYMPTOM_RULE || !one || is_large(memory, one) ||
         (broken && !changed_header(one)) || race) {

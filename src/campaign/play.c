@@ -82,10 +82,6 @@ static request request_of(player *p, size_t index) {
     return made;
 }
 
-static bool is_subscription(const exchange *x) {
-    return text_is(x->method, "subscriptions/listen");
-}
-
 static bool has_status(void *x) {
     return ((const exchange *)x)->status != 0;
 }
@@ -110,7 +106,7 @@ static void await_move(player *p, size_t index) {
         return;
     }
     loop_condition *ready = unowed || x->kind == SENT_BARE ? has_status
-                            : is_subscription(x)           ? exchange_has_notification
+                            : exchange_listens(x)          ? exchange_has_notification
                                                            : NULL;
     // Servers leave a repeated id, or a message that wants no answer, hanging.
     bool hasty = p->show->hasty && x->invalid &&
@@ -242,7 +238,7 @@ static void send_move(player *p, size_t index) {
 static void end_subscriptions(const player *p) {
     for (size_t i = 0; i < p->show->played; i++) {
         exchange *x = p->show->sent[i];
-        if (x && x->outcome == OUTCOME_OPEN && is_subscription(x)) {
+        if (x && x->outcome == OUTCOME_OPEN && exchange_listens(x)) {
             cancel(x);
         }
     }

@@ -114,7 +114,7 @@ static bool is_uris(const cJSON *value) {
 }
 
 static bool is_level(const cJSON *value) {
-    return text_among(json_text(value), "debug info notice warning error critical alert emergency");
+    return text_among(json_text(value), LOG_LEVELS);
 }
 
 static bool is_abilities(const cJSON *value) {

@@ -38,13 +38,13 @@ static const char *const others[] = {
     "null", "null", "null", "true", "false", "[]", "{}", "[null]", "[[]]", "[{}]", "[1,1]", "[1,\"a\"]",
     "[\"example\"]", "{\"\":null}", "{\"example\":{}}", "{\"length\":-1}",
 };
-static const char *const enumerations[][8] = {
-    {"accept", "decline", "cancel"},
-    {"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"},
-    {"user", "assistant"},
-    {"text", "image", "audio", "tool_use", "tool_result"},
-    {"endTurn", "stopSequence", "maxTokens", "toolUse"},
-    {"ref/prompt", "ref/resource"},
+static const char *const enumerations[] = {
+    "accept decline cancel",
+    LOG_LEVELS,
+    "user assistant",
+    "text image audio tool_use tool_result",
+    "endTurn stopSequence maxTokens toolUse",
+    "ref/prompt ref/resource",
 };
 // clang-format on
 
@@ -144,13 +144,13 @@ static const char *address_changed(const value_source *from, const char *address
 
 const char *word_swapped(const value_source *from, const char *word) {
     for (size_t i = 0; i < COUNT(enumerations); i++) {
-        size_t count = 0;
-        bool found = false;
-        while (count < COUNT(enumerations[i]) && enumerations[i][count]) {
-            found |= text_is(enumerations[i][count++], word);
+        LIST(slice) words = {0};
+        for (slice rest = slice_of(enumerations[i]);
+             rest.len && text_among(word, enumerations[i]);) {
+            LIST_ADD(from->memory, words, slice_word(&rest));
         }
-        if (found) {
-            return enumerations[i][rng_below(from->dice, count)];
+        if (words.count) {
+            return arena_text(from->memory, words.items[rng_below(from->dice, words.count)]);
         }
     }
     return NULL;

@@ -15,6 +15,8 @@
 #define META_LOG_LEVEL META_PREFIX "logLevel"
 #define META_SERVER_INFO META_PREFIX "serverInfo"
 #define META_SUBSCRIPTION META_PREFIX "subscriptionId"
+// From the least severe.
+#define LOG_LEVELS "debug info notice warning error critical alert emergency"
 
 enum {
     ERROR_PARSE = -32700,

@@ -17,6 +17,7 @@
 #include <cjson/cJSON.h>
 
 enum { JSON_MAX_DEPTH = 512, JSON_MAX_VALUES = 750000 };
+#define JSON_MAX_VALUES_TEXT "750,000"
 #define JSON_MAX_SAFE_INTEGER 9007199254740991.0
 
 typedef enum {

@@ -193,6 +193,7 @@ void secret_index_add(secret_index *index, arena *memory, const secret *owner, s
     if (!index->filter) {
         index->filter = arena_alloc(memory, (1U << FILTER_BITS) / 8);
     }
+    index->has_new_runs = true;
     // A value may hold escapes of its own, or what reads like them.
     buffer unescaped = {0};
     for (secret_reading reading = {.unescapes = true}; has_more(&reading, value);) {
@@ -208,6 +209,7 @@ void secret_index_add(secret_index *index, arena *memory, const secret *owner, s
 }
 
 void secret_index_excuse(secret_index *index, slice text) {
+    index->has_new_runs = false;
     uint64_t key = 0;
     for (size_t i = 0; i < text.len; i++) {
         key = slide(key, text.data[i]);

@@ -21,6 +21,7 @@ typedef struct {
     table runs;
     uint8_t *filter;        // a bit for each hash of a run, to spare most look-ups
     unsigned short_lengths; // bit n: some secret has only n bytes
+    bool has_new_runs;      // a secret has come since the last excuse
 } secret_index;
 
 typedef struct {

@@ -16,7 +16,6 @@ struct secrets {
     table by_value;
     table uses_of_name; // of each derived name
     secret_index *index;
-    bool *excused; // whether ordinary text has been excused since the last secret came
     LIST(const char *) variables;
 };
 
@@ -24,7 +23,6 @@ secrets *secrets_new(arena *memory) {
     secrets *known = ARENA_NEW(memory, secrets);
     known->memory = memory;
     known->index = ARENA_NEW(memory, secret_index);
-    known->excused = ARENA_NEW(memory, bool);
     return known;
 }
 
@@ -49,7 +47,6 @@ static void excuse_ordinary_text(const secrets *known) {
     for (size_t i = 0; i < known->variables.count; i++) {
         secret_index_excuse(known->index, slice_of(known->variables.items[i]));
     }
-    *known->excused = true;
 }
 
 static void add(secrets *known, const char *variable, bool derived, slice value) {
@@ -62,7 +59,6 @@ static void add(secrets *known, const char *variable, bool derived, slice value)
         table_put(&known->by_value, known->memory, arena_copy(known->memory, value), entry);
         secret_index_add(known->index, known->memory, entry, value);
         LIST_ADD(known->memory, known->variables, variable);
-        *known->excused = false;
     }
 }
 
@@ -98,7 +94,7 @@ void secrets_add_labelled(secrets *known, slice label, slice value) {
 
 static secret_search search_in(const secrets *known, slice bytes) {
     static const secret_index none = {0};
-    if (known && known->variables.count && !*known->excused) {
+    if (known && known->index->has_new_runs) {
         excuse_ordinary_text(known);
     }
     return secret_search_start(known ? known->index : &none, bytes);

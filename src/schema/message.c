@@ -69,7 +69,7 @@ const char *verdict_message(arena *memory, document *doc, const verdict *result)
     case BY_DEPTH:
         return "the schema's references form a cycle, or nest too deeply";
     case BY_PARTIAL_VALUE:
-        return "it has more than 750,000 values, and only the first were checked";
+        return "it has more than " JSON_MAX_VALUES_TEXT " values, and only the first were checked";
     case BY_DIALECT:
         return other_dialect;
     case BY_MALFORMED_KEYWORD:

@@ -2,7 +2,6 @@
 #include "codec/header_value.h"
 #include "suite/case.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 

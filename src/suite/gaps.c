@@ -19,14 +19,16 @@ static void count_unasked(run *of, const message *received) {
 void gaps_see_message(run *of, const message *received) {
     count_unasked(of, received);
     if (json_flawed(&received->document, JSON_SAMPLED)) {
-        run_remark(of, "A tool's result has more than 750,000 values; only the first were held "
+        run_remark(of, "A tool's result has more than " JSON_MAX_VALUES_TEXT
+                       " values; only the first were held "
                        "against its outputSchema.");
     }
     bool provoked = received->about && received->about->invalid; // it may quote what we sent
     if (json_flawed(&received->document, JSON_PRUNED) && received->kind != MESSAGE_NOISE &&
         !provoked) {
         loop_halt(of->client->events,
-                  "a message is past the limit of 512 levels or 750,000 values, and cannot be "
+                  "a message is past the limit of 512 levels or " JSON_MAX_VALUES_TEXT
+                  " values, and cannot be "
                   "judged in full%s",
                   received->about && text_is(received->about->method, "tools/call")
                       ? "; leave its tool out with --no-call"

@@ -6,13 +6,7 @@ static const double level_change_margin = 1;
 
 // 1 for debug to 8 for emergency; 0 for anything else.
 static int severity(const cJSON *level) {
-    static const char *const names[] = {"debug", "info",     "notice", "warning",
-                                        "error", "critical", "alert",  "emergency"};
-    int rank = (int)COUNT(names);
-    while (rank > 0 && !text_is(json_text(level), names[rank - 1])) {
-        rank--;
-    }
-    return rank;
+    return (int)text_rank(json_text(level), LOG_LEVELS);
 }
 
 static void judge_progress(const sight *at) {

@@ -178,7 +178,7 @@ void auth_test_locked_server(run *of) {
 // Any of them may be open while others are protected.
 static size_t list_subjects(probe *p, auth_subject subjects[MOST_SUBJECTS]) {
     size_t count = 0;
-    const tool_record *tool = plain_tool(p);
+    const tool_record *tool = quickest_tool(p, tool_is_plain);
     const listing *resources = &p->plan->survey->lists[LIST_RESOURCES];
     subjects[count++] = (auth_subject){request_ping_method(p->session), NULL};
     subjects[count++] = (auth_subject){web_plain_method(p), NULL};

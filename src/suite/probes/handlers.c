@@ -14,21 +14,22 @@ const char *handler_method(const probe *p) {
     return methods[p->item];
 }
 
+cJSON *handler_naming(const probe *p, const char *name) {
+    return json_build(p->memory, "{%s:%s}", request_name_member(handler_method(p)), name);
+}
+
+static bool has_succeeded(const tool_record *record) {
+    return record->succeeded;
+}
+
 cJSON *handler_params(const probe *p) {
-    const tool_record *best = NULL;
-    for (size_t i = 0; p->item == LIST_TOOLS && i < p->plan->tools.count; i++) {
-        const tool_record *each = &p->plan->tools.items[i];
-        if (each->succeeded && (!best || each->seconds < best->seconds / 4)) {
-            best = each;
-        }
-    }
+    const tool_record *best = p->item == LIST_TOOLS ? quickest_tool(p, has_succeeded) : NULL;
     const listing *all = &p->plan->survey->lists[p->item];
     if (p->item == LIST_TOOLS ? !best : !all->entries.count) {
         return NULL;
     }
     listed *entry = best ? best->tool : all->entries.items[0];
-    cJSON *params =
-        json_build(p->memory, "{%s:%s}", request_name_member(handler_method(p)), entry->key);
+    cJSON *params = handler_naming(p, entry->key);
     if (p->item != LIST_RESOURCES) {
         const cJSON *arguments =
             best ? best->arguments

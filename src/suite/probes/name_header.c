@@ -1,16 +1,12 @@
 // Mcp-Name, on each method that carries a name.
 #include "suite/probes/header_trials.h"
 
-static cJSON *naming(const probe *p, const char *name) {
-    return json_build(p->memory, "{%s:%s}", request_name_member(handler_method(p)), name);
-}
-
 // Only a made-up name can hold such characters and still equal the body. The usual answer to that
 // name shows nothing, unless the server checks headers first.
 static void test_characters(probe *p, header_trials *trials) {
     const char *prefix = p->item == LIST_RESOURCES ? MADE_UP_URI : "mcpassay_";
     const char *name = arena_format(p->memory, "%s\xC3\xA9", prefix);
-    trials->params = naming(p, name);
+    trials->params = handler_naming(p, name);
     trials->may_fail_anyway = true;
     trial_send(trials, "http.header.name-mismatch", MUST_MISMATCH, "mcpassay-other",
                "naming something else");
@@ -32,7 +28,8 @@ static void test_name(probe *p) {
     }
     header_trials trials = {p, handler_method(p), handler_params(p), "Mcp-Name", true, {0}};
     if (!trials.params) {
-        trials.params = naming(p, p->item == LIST_RESOURCES ? MADE_UP_URI : "mcpassay_nothing");
+        trials.params =
+            handler_naming(p, p->item == LIST_RESOURCES ? MADE_UP_URI : "mcpassay_nothing");
     }
     request valid = request_new(p->session, p->memory, trials.method, trials.params);
     const exchange *control = p->control = probe_ask(p, &valid);

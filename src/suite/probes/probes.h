@@ -4,7 +4,8 @@
 
 #include "suite/probe.h"
 
-// Ends with NULL. Tasks of one place start in this order, after the cases.
+// Ends with NULL. Tasks of one place start in this order, after the cases; on PLACE_ALONE, before
+// them.
 extern const probe_kind *const probe_files[];
 
 // Once all else has run: judges what era detection saw.
@@ -42,14 +43,16 @@ const cJSON *tool_input_schema(const probe *p, const tool_record *record);
 bool tool_is_quick(const probe *p, const tool_record *record);
 // Whether it is read-only, and succeeds with no input and a small result.
 bool tool_is_plain(const tool_record *record);
-// The quickest such tool, or NULL.
-const tool_record *plain_tool(const probe *p);
+// NULL when none suits.
+const tool_record *quickest_tool(const probe *p, bool (*suits)(const tool_record *));
 request tool_request(probe *p, const tool_record *record, const cJSON *arguments);
 // For a task per method that runs a handler. The params name something real, which a broken server
 // will serve; they are NULL when nothing is offered.
 size_t count_handlers(plan *of);
 const char *handler_method(const probe *p);
 cJSON *handler_params(const probe *p);
+// Params that hold only this name.
+cJSON *handler_naming(const probe *p, const char *name);
 // Calls a quick tool that reports progress or logs, if there is one, and asks for both.
 void call_noisiest_tool(probe *p);
 // Declares every client capability in a modern request.

@@ -63,7 +63,7 @@ static void choose_calls(const probe *p, const tool_record **calls, size_t count
             }
         }
     }
-    const tool_record *quickest = plain_tool(p);
+    const tool_record *quickest = quickest_tool(p, tool_is_plain);
     while (count) {
         calls[--count] = quickest && tool_is_quick(p, quickest) ? quickest : NULL;
     }

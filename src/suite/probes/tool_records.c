@@ -29,12 +29,12 @@ bool tool_is_plain(const tool_record *record) {
            !record->unanswered;
 }
 
-const tool_record *plain_tool(const probe *p) {
+const tool_record *quickest_tool(const probe *p, bool (*suits)(const tool_record *)) {
     const tool_record *best = NULL;
     for (size_t i = 0; i < p->plan->tools.count; i++) {
         const tool_record *each = &p->plan->tools.items[i];
         // A small difference is chance, and would change the choice from run to run.
-        if (tool_is_plain(each) && (!best || each->seconds < best->seconds / 4)) {
+        if (suits(each) && (!best || each->seconds < best->seconds / 4)) {
             best = each;
         }
     }

@@ -153,6 +153,8 @@ static void test_log_levels(probe *p) {
     static const char *const levels[] = {"debug", "error", NULL};
     size_t called = 0;
     bool modern = p->plan->revision == REVISION_MODERN;
+    // This may be another session than the one of the first calls.
+    p->session->logs_unasked |= p->plan->first->logs_unasked;
     if (!modern && !p->session->log_level) {
         set_level(p, NULL, levels[0]);
     }
