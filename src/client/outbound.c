@@ -252,6 +252,24 @@ static void note_cancellation(session *s, const exchange *notice) {
     }
 }
 
+// A dual-era process takes its era from how the client opens, and server/discover may leave that
+// open. So a modern request goes before anything that could be taken for legacy.
+static void choose_era_before(const exchange *x) {
+    session *s = x->session;
+    bool modern = x->kind == SENT_REQUEST && !x->invalid &&
+                  text_is(json_get_text(x->meta, META_VERSION), revision_name(REVISION_MODERN)) &&
+                  cJSON_IsObject(json_get(x->meta, META_CAPABILITIES));
+    if (s->era_chosen || !s->process || s->revision != REVISION_MODERN || x->kind == SENT_REPLY) {
+        return;
+    }
+    if (modern) {
+        s->era_chosen = !text_is(x->method, "server/discover");
+    } else if (s->opening && s->survey) {
+        const char *list = survey_shortest_list(s->survey, NULL);
+        exchange_release(session_call(s, list ? list : list_kinds[LIST_TOOLS].method, NULL));
+    }
+}
+
 exchange *session_send(session *s, const request *r) {
     client *owner = s->client;
     arena *memory = arena_new();
@@ -270,6 +288,7 @@ exchange *session_send(session *s, const request *r) {
     x->invalid = r->invalid || x->kind == SENT_MALFORMED ||
                  (x->kind == SENT_BATCH && s->revision != REVISION_2025_03_26);
     x->off_era = is_off_era(x) || s->off_era;
+    choose_era_before(x);
     if (s->channel != CHANNEL_STDIO && x->kind != SENT_REPLY) {
         pacing_await_turn(owner);
         inbound_close_lingering(s, client_now(owner) - LINGER_SECONDS);

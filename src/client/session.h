@@ -33,6 +33,7 @@ struct session {
     bool deleted;                     // DELETE has been sent
     bool expired;                     // the server has ended the HTTP session by itself
     bool subscribed;                  // resources/subscribe has been sent
+    bool era_chosen;                  // stdio: it has been sent a modern request beyond discovery
     bool off_era;               // a shared channel got a request that may have changed its era
     bool disturbed;             // a shared channel got invalid input
     bool ended;                 // the process or stream has ended

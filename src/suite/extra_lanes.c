@@ -18,8 +18,12 @@ static bool second_has_started(void *context) {
     return !of->opening_second || (of->second.session && of->second.session->startup > 0);
 }
 
-static void open_lane(void *in) {
-    lane_make_ready(in, PLACE_ALONE);
+static void take_alone_tasks(void *argument) {
+    lane *in = argument;
+    if (lane_make_ready(in, PLACE_ALONE) &&
+        loop_wait(plan_events(in->plan), loop_flag_set, &in->plan->tools_known, NEVER)) {
+        lane_run(in, PLACE_ALONE);
+    }
 }
 
 static void open_lanes(void *argument) {
@@ -27,10 +31,9 @@ static void open_lanes(void *argument) {
     if (!loop_wait(plan_events(of), second_has_started, of, NEVER) || of->run->found.one_process) {
         return;
     }
-    for (; of->extra_count < EXTRA_LANES; of->extra_count++) {
-        lane *added = &of->extras[of->extra_count];
-        *added = (lane){.plan = of, .capable = true, .extra = true};
-        loop_spawn(plan_events(of), open_lane, added, &of->on_extras);
+    for (size_t i = 0; i < EXTRA_LANES; i++) {
+        of->extras[i] = (lane){.plan = of, .capable = true, .extra = true};
+        loop_spawn(plan_events(of), take_alone_tasks, &of->extras[i], &of->on_extras);
     }
 }
 
@@ -40,26 +43,15 @@ void extra_lanes_open(plan *of) {
     }
 }
 
-static void run_alone(void *in) {
-    lane_run(in, PLACE_ALONE);
-}
-
-static void run_invalid(void *argument) {
+static void take_invalid_tasks(void *argument) {
     lane *in = argument;
     lane_run(in, PLACE_INVALID);
     lane_finish_session(in->session);
     in->given_up = true;
 }
 
-bool extra_lanes_start(plan *of, place at) {
-    extra_lanes_join(of);
-    for (size_t i = 0; i < of->extra_count; i++) {
-        loop_spawn(plan_events(of), at == PLACE_ALONE ? run_alone : run_invalid, &of->extras[i],
-                   &of->on_extras);
+void extra_lanes_end(plan *of) {
+    for (size_t i = 0; i < EXTRA_LANES && of->extras[i].plan; i++) {
+        loop_spawn(plan_events(of), take_invalid_tasks, &of->extras[i], &of->on_extras);
     }
-    return of->extra_count > 0;
-}
-
-void extra_lanes_join(plan *of) {
-    loop_join(plan_events(of), &of->on_extras);
 }

@@ -5,10 +5,11 @@
 
 #include "suite/plan.h"
 
-// Starts to open them, where they save time.
+// Neither of these waits; the plan's `on_extras` counts their jobs.
+
+// Opens them where they save time. They take tasks of PLACE_ALONE once the plan has `tools_known`.
 void extra_lanes_open(plan *of);
-// Sets them to work on PLACE_ALONE, or on PLACE_INVALID, which ends them. False if there are none.
-bool extra_lanes_start(plan *of, place at);
-void extra_lanes_join(plan *of);
+// They take tasks of PLACE_INVALID, and close.
+void extra_lanes_end(plan *of);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "suite/losses.h"
 
-enum { NARROW_WIDTH = 8, FULL_WIDTH = 32, MOST_RESTARTS = 4 };
+enum { NARROW_WIDTH = 8, FULL_WIDTH = 32, MOST_RESTARTS = 8 };
 static const double farewell_seconds = 0.1;
 
 static bool is_live(const session *s) {

@@ -64,11 +64,11 @@ struct plan {
     survey *survey;
     lane main, second;
     lane extras[EXTRA_LANES]; // for a distant server; see extra_lanes.h
-    size_t extra_count;
     LIST(task) tasks;
     LIST(tool_record) tools; // those that are called
     const char *facts;
     const char *blocked;   // why none of its tasks can run
+    bool tools_known;      // their first calls are over
     bool has_slow_call;    // one that is long enough to interrupt
     bool listens;          // a subscription was acknowledged, and blocks nothing
     exchange *stream;      // see legacy_stream

@@ -64,19 +64,6 @@ static void run_second_lane(void *argument) {
     }
 }
 
-static void run_alone_and_flows(plan *of) {
-    if (extra_lanes_start(of, PLACE_ALONE)) {
-        lane_run(&of->main, PLACE_FLOWS);
-    }
-    if (session_is_shared(of->first)) {
-        lane_run(&of->main, PLACE_ALONE);
-    } else {
-        lane_start(&of->main, PLACE_ALONE);
-    }
-    lane_run(&of->main, PLACE_FLOWS);
-    extra_lanes_join(of);
-}
-
 static void stage_valid(void *argument) {
     plan *of = argument;
     plan_prepare(of);
@@ -86,7 +73,14 @@ static void stage_valid(void *argument) {
     lane_run(&of->main, PLACE_PREPARE);
     lane_run(&of->main, PLACE_MAIN);
     lane_run(&of->main, PLACE_FEATURES);
-    run_alone_and_flows(of);
+    of->tools_known = true;
+    if (session_is_shared(of->first)) {
+        lane_run(&of->main, PLACE_ALONE);
+    } else {
+        lane_start(&of->main, PLACE_ALONE);
+    }
+    lane_run(&of->main, PLACE_FLOWS);
+    loop_join(plan_events(of), &of->on_extras);
     loop_join(plan_events(of), &of->opening_second);
     if (of->run->found.channel != CHANNEL_STDIO) {
         loop_join(plan_events(of), &of->apart); // they share the server with what comes next
@@ -107,11 +101,11 @@ static void end_main_lane(void *argument) {
 }
 
 static void end_second_lane(plan *of) {
-    extra_lanes_start(of, PLACE_INVALID);
+    extra_lanes_end(of);
     lane_run(&of->second, PLACE_INVALID);
     lane_run(&of->second, PLACE_END_SECOND);
     lane_finish_session(of->second.session);
-    extra_lanes_join(of);
+    loop_join(plan_events(of), &of->on_extras);
 }
 
 static void stage_end(void *argument) {

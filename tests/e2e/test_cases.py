@@ -78,3 +78,14 @@ def test_explain_shows_the_cases_of_a_rule():
         "header Mcp-Method:"
         in mcpassay("explain", "http.header.method-mismatch").stdout
     )
+
+
+def test_leading_notification_does_not_turn_a_fresh_process_legacy(tmp_path):
+    path = tmp_path / "notice.case"
+    path.write_text(
+        "case a notification\nrule jsonrpc.response.sent\n"
+        "> notice notify notifications/example\n> list tools/list\n< list result\n"
+    )
+    server = [SERVER, "--fault", "odd/legacy-unless-opened-as-modern"]
+    report = check(path, "--", *server, command="replay")
+    assert (report.status, report.having("fail")) == (0, set()), report.text

@@ -127,6 +127,33 @@ def test_one_job_gives_the_same_verdicts_or_leaves_them_untested(server):
     assert len(changed) < 8, changed
 
 
+DISTANT = ["--delay", "35"]
+
+
+def sessions_used(trace):
+    return len({json.loads(line)["channel"] for line in trace.read_text().splitlines()})
+
+
+@pytest.mark.parametrize("server", [[], [*HTTP, "--sse"]], ids=" ".join)
+def test_distant_server_gets_more_sessions_and_the_same_verdicts(server, tmp_path):
+    def run(*options, delay=DISTANT):
+        with reference(*server, *delay) as target:
+            report = check("--trace", tmp_path / "trace", *options, *target)
+        return verdicts(report), sessions_used(tmp_path / "trace")
+
+    near, _ = run(delay=[])
+    distant, sessions = run()
+    limited, fewer_sessions = run("--jobs", "4")
+    assert distant == limited == near
+    assert sessions >= fewer_sessions + 3
+
+
+def test_server_that_exits_on_every_broken_message_is_tested_to_the_end():
+    sturdy = check("--", SERVER)
+    brittle = check("--", SERVER, "--fault", "advice.stdio.invalid-input-exits/any")
+    assert brittle.having("untested") == sturdy.having("untested")
+
+
 def test_large_catalogue_is_checked_whole_and_sampled_for_calls(tmp_path):
     record = tmp_path / "record"
     report = check(

@@ -68,6 +68,26 @@ def test_fault(fault, tmp_path):
         assert report.status == (fault["verdict"] == "fail"), report.text
 
 
+# Tasks that take turns run on sessions of their own there.
+TURN_TAKING = [
+    "advice.stdio.invalid-input-exits",
+    "jsonrpc.parse-error",
+    "jsonrpc.request.id-types/zero",
+    "logging.level-threshold/legacy",
+    "logging.only-when-asked",
+    "odd/legacy-unless-opened-as-modern",
+    "odd/one-sse-client/newest",
+    "odd/single-instance",
+    "subscriptions.ack.first",
+]
+
+
+@pytest.mark.parametrize("name", TURN_TAKING)
+def test_fault_of_a_distant_server(name, tmp_path):
+    fault = next(each for each in FAULTS if each["name"] == name)
+    test_fault(fault | {"server": [*fault["server"], "--delay", "35"]}, tmp_path)
+
+
 def test_every_checked_rule_has_a_fault():
     rules = json.loads(mcpassay("list", "--json").stdout)
     tripped = {fault["rule"] for fault in FAULTS if fault["verdict"] != "pass"}

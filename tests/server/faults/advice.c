@@ -66,6 +66,8 @@ const fault advice_faults[] = {
           SKIP("finish-at-eof")),
     FAULT("advice.stdio.children-left", NOTE, MODERN, DO(AT_START, "", leave_child, "20", NULL)),
     FAULT("advice.stdio.invalid-input-exits", NOTE, MODERN, EXIT(AT_MESSAGE, "parse", 1)),
+    FAULT("advice.stdio.invalid-input-exits/any", NOTE, MODERN,
+          EXIT(AT_MESSAGE, "parse|envelope|empty-batch", 1)),
     FAULT("advice.stdio.invalid-input-unanswered", NOTE, MODERN, DROP(BAD_INPUT)),
     FAULT("advice.legacy.exits-on-probe", NOTE, LEGACY,
           EXIT(AT_REQUEST, "fresh two-way !initialize|ping", 1)),

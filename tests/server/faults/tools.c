@@ -57,6 +57,8 @@ const fault tools_faults[] = {
           SET("tools/list " LAST_PAGE, "/result/tools/-", PLAIN_TOOL("scratch_$(connection)"))),
     FAULT("tools.list.stable-order", WARN, MODERN,
           DO(AT_MESSAGE, "tools/list " FIRST_PAGE, shuffle, NULL, NULL)),
+    FAULT("caching.ttl-valid/after-use", FAIL, MODERN, MARK(AT_REQUEST, "tools/call", "called"),
+          SET("tools/list result after:called", "/result/ttlMs", "-1")),
     FAULT("tools.list-changed.sent", WARN, MODERN CONFIG, DROP("tools/list_changed")),
     FAULT("tools.list-changed.sent/legacy", WARN, LEGACY HTTP CONFIG, DROP("tools/list_changed")),
     FAULT("tools.input-schema.object", FAIL, MODERN, TOOL("{'name':'export','inputSchema':{}}")),
