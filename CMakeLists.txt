@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(mcpassay VERSION 0.2.0 LANGUAGES C
+project(mcpassay VERSION 0.2.1 LANGUAGES C
         DESCRIPTION "Conformance suite and protocol fuzzer for MCP servers")
 
 option(MCPASSAY_SANITIZE "Build everything under ASan and UBSan" OFF)
