@@ -26,6 +26,8 @@ void route_channel_end(session *s, const char *cause);
 void transcript_add(session *s, exchange *x, entry_direction direction, slice bytes);
 void exchange_settle(exchange *x, outcome how, const char *cause);
 void exchange_free(exchange *x);
+// Adds to the session's exchanges, and frees old released ones.
+void roster_add(session *s, exchange *x);
 // Starts the HTTP request of `x`; `again` after it has failed, moved or paused.
 void outbound_http(exchange *x, bool new_connection);
 void outbound_http_again(exchange *x);

@@ -5,10 +5,6 @@
 #include "client/pacing.h"
 #include "transport/url.h"
 
-#include <stdlib.h>
-
-enum { REMEMBERED = 256, REMEMBERED_IF_OVER = 32 };
-
 static sent_kind kind_of(const exchange *x, const json_document *document) {
     bool one_line = x->session->channel != CHANNEL_STDIO ||
                     slice_find(x->bytes, slice_of("\n")) >= x->bytes.len - 1;
@@ -93,39 +89,6 @@ static bool is_off_era(const exchange *x) {
            text_is(x->method, "initialize") || x->kind != SENT_REQUEST ||
            (s->channel == CHANNEL_HTTP &&
             !slice_is(header_trim(slice_of(headers_get(&x->headers, HEADER_VERSION))), version));
-}
-
-// Its response came on a stream of its own, and no later message can be about it.
-static bool is_over(const exchange *x) {
-    return !session_is_shared(x->session) && x->answers && x->stream == STREAM_COMPLETE &&
-           !exchange_listens(x) && !json_get(x->meta, "progressToken");
-}
-
-static void forget_old(session *s) {
-    size_t kept = 0;
-    for (size_t i = 0; i < s->exchange_count; i++) {
-        exchange *old = s->exchanges[i];
-        bool subscribed = old->outcome == OUTCOME_OPEN && old->seen.acknowledged;
-        size_t later = s->exchange_count - 1 - i;
-        if (later >= REMEMBERED_IF_OVER && (later >= REMEMBERED || is_over(old)) && old->released &&
-            !old->transfer && !subscribed && old != s->last_answered) {
-            s->forgot_unanswered |= old->answers == 0 && old->kind != SENT_REPLY &&
-                                    old->kind != SENT_NOTIFICATION && old->kind != SENT_BARE;
-            exchange_free(old);
-        } else {
-            s->exchanges[kept++] = old;
-        }
-    }
-    s->exchange_count = kept;
-}
-
-static void enlist(session *s, exchange *x) {
-    if (s->exchange_count == s->exchange_capacity) {
-        forget_old(s);
-        s->exchange_capacity = s->exchange_count + s->exchange_count / 4 + 16;
-        s->exchanges = memory_resize(s->exchanges, s->exchange_capacity * sizeof(exchange *));
-    }
-    s->exchanges[s->exchange_count++] = x;
 }
 
 static void transcribe_head(exchange *x, const http_request *sent) {
@@ -297,7 +260,7 @@ exchange *session_send(session *s, const request *r) {
         !s->held.len) {
         process_await_read(s->process, client_now(owner) + owner->target->timeout);
     }
-    enlist(s, x);
+    roster_add(s, x);
     x->sent_at = x->clock_start = client_now(owner);
     if (!at_home || !gate_admits(s->survey, x, &document)) {
         exchange_settle(x, OUTCOME_BLOCKED,

@@ -147,7 +147,8 @@ void lane_start(lane *in, place at) {
         if (next->kind->place != at || next->state != TASK_WAITING) {
             continue;
         }
-        if (!loop_wait(events, has_room, &waiting, NEVER) || !lane_make_ready(in, at)) {
+        if (!loop_wait(events, has_room, &waiting, NEVER) ||
+            (next->state == TASK_WAITING && !lane_make_ready(in, at))) {
             break;
         }
         if (next->state != TASK_WAITING) { // another lane was quicker
