@@ -141,7 +141,9 @@ static void detect_modern_stdio(client *owner, detection *found, session *second
         finish_legacy(found, second);
         second->timeout = 0;
     }
-    found->legacy_deferred = found->one_process = !second || second->startup == 0;
+    // One that is shut out by a lock may stay up, and fail all that it is asked.
+    found->legacy_deferred = found->one_process =
+        !second || second->startup == 0 || second->opening->code == ERROR_INTERNAL;
     found->initialize = found->legacy_deferred ? NULL : found->initialize;
 }
 

@@ -70,7 +70,7 @@ bool repeats_send_again(exchange *x, http_end how) {
         return true;
     }
     return ((x->status == 307 || x->status == 308) && follow_redirect(x)) ||
-           (x->status == 429 && honour_rate_limit(x));
+           (x->status == 429 && !x->session->on_trial && honour_rate_limit(x));
 }
 
 bool repeats_may_resume(const exchange *x) {

@@ -75,6 +75,7 @@ static bool apply_response(const message *m, exchange *x) {
     x->response = m->value;
     x->response_line = x->log.count - 1;
     x->result = cJSON_IsObject(result) ? result : NULL;
+    m->session->has_served |= x->result != NULL;
     x->error = !x->result && cJSON_IsObject(error) ? error : NULL;
     if (x->error && json_is_integer(code) && fabs(code->valuedouble) < INT32_MAX) {
         x->code = (int)code->valuedouble;

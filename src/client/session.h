@@ -21,6 +21,7 @@ struct session {
     const char *url;      // NULL: the target's
     survey *survey;       // what the server offers; without it no tool may run
     bool new_connections; // for every request
+    bool on_trial;        // it only tries whether there is room for it, so a 429 is final
     bool one_per_read;    // as the client's, for this session alone
     double timeout;       // per exchange, when it is not the target's
 
@@ -55,6 +56,7 @@ struct session {
     bool asked;                         // the server has sent a request other than ping
     size_t server_requests;             // other than ping, that came on no request's own stream
     size_t changes[CHANGE_KINDS], logs; // notifications so far
+    bool has_served;                    // a request has got a result
     bool echoes_ids;                    // a response has carried its request's id
     double stray_at;                    // when a result last fitted no request
     bool forgot_unanswered;             // so an unknown id may be a late answer

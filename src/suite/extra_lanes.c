@@ -5,17 +5,23 @@
 // In round trips. A process that takes longer to start costs more than it saves.
 enum { LONGEST_START = 10 };
 
-static bool are_worthwhile(const plan *of) {
-    const run *in = of->run;
-    return session_is_shared(of->first) && client_is_distant(in->client) &&
-           of->first->startup <= LONGEST_START * in->client->latency && !in->options->target.jobs &&
-           !in->options->replaying;
+bool extra_lanes_pay(const run *of, const session *first) {
+    return session_is_shared(first) && client_is_distant(of->client) &&
+           first->startup <= LONGEST_START * of->client->latency && !of->options->target.jobs &&
+           !of->options->replaying;
 }
 
-// By then it is known whether the server can run twice.
-static bool second_has_started(void *context) {
-    const plan *of = context;
-    return !of->opening_second || (of->second.session && of->second.session->startup > 0);
+// By then it is known whether the server can run twice, and no needed lane can be crowded out.
+static bool second_lanes_have_started(void *context) {
+    const run *in = context;
+    for (size_t i = 0; i < in->plans.count; i++) {
+        const plan *of = in->plans.items[i];
+        if (!of->survey ||
+            (of->opening_second && !(of->second.session && of->second.session->startup > 0))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void take_alone_tasks(void *argument) {
@@ -28,7 +34,8 @@ static void take_alone_tasks(void *argument) {
 
 static void open_lanes(void *argument) {
     plan *of = argument;
-    if (!loop_wait(plan_events(of), second_has_started, of, NEVER) || of->run->found.one_process) {
+    if (!loop_wait(plan_events(of), second_lanes_have_started, of->run, NEVER) ||
+        of->run->found.one_process) {
         return;
     }
     for (size_t i = 0; i < EXTRA_LANES; i++) {
@@ -38,7 +45,7 @@ static void open_lanes(void *argument) {
 }
 
 void extra_lanes_open(plan *of) {
-    if (are_worthwhile(of)) {
+    if (extra_lanes_pay(of->run, of->first)) {
         loop_spawn(plan_events(of), open_lanes, of, &of->on_extras);
     }
 }

@@ -5,6 +5,9 @@
 
 #include "suite/plan.h"
 
+// Whether they would save time on the server of this opened session.
+bool extra_lanes_pay(const run *of, const session *first);
+
 // Neither of these waits; the plan's `on_extras` counts their jobs.
 
 // Opens them where they save time. They take tasks of PLACE_ALONE once the plan has `tools_known`.

@@ -70,11 +70,13 @@ static void run_in_lane(void *argument) {
     p->lane->active--;
 }
 
-bool lane_open_session(session *s, bool capable) {
+bool lane_open_session(const plan *of, session *s, bool capable) {
     bool opened = s->initialized || session_open(s, capable);
     s->timeout = 0;
     // A modern server needs no opening; this one only waited for its start.
-    return opened || (s->revision == REVISION_MODERN && s->opening->outcome == OUTCOME_ANSWERED);
+    const exchange *usual = of->first->opening;
+    return opened || (s->revision == REVISION_MODERN && s->opening->outcome == OUTCOME_ANSWERED &&
+                      !(s->process && usual && usual->result && is_own_failure(s->opening)));
 }
 
 static bool is_idle(void *context) {
@@ -96,7 +98,7 @@ bool lane_make_ready(lane *in, place at) {
         in->opened = false;
     }
     if (!in->opened && at != PLACE_FIRST) {
-        in->opened = lane_open_session(in->session, in->capable);
+        in->opened = lane_open_session(in->plan, in->session, in->capable);
         if (!in->opened) {
             if (in->session->stream && in->session->stream->unreachable) {
                 loop_halt(plan_events(in->plan), "the server stopped serving: %s",

@@ -16,7 +16,7 @@ void lane_start(lane *in, place at);
 
 // These serve a task on a session of its own too.
 void lane_run_probe(probe *p);
-bool lane_open_session(session *s, bool capable);
+bool lane_open_session(const plan *of, session *s, bool capable);
 // Gives a process time to exit, as what it prints on its way out counts too. `s` may be NULL.
 void lane_finish_session(session *s);
 

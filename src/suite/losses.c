@@ -10,6 +10,12 @@ bool is_lost(const exchange *x) {
     return x->outcome == OUTCOME_SILENT || x->outcome == OUTCOME_DROPPED;
 }
 
+bool is_own_failure(const exchange *x) {
+    enum { FIRST_SERVER_ERROR = -32000 };
+    return x->error && x->status < 400 &&
+           (x->code == ERROR_INTERNAL || x->code >= FIRST_SERVER_ERROR);
+}
+
 // Keeps it from being released, as evidence.
 static void suspect(probe *p, exchange *x) {
     const exchange *earlier = p->run->losses.first;
@@ -18,7 +24,13 @@ static void suspect(probe *p, exchange *x) {
         (!earlier->transmitted && x->transmitted) || (p->confirming && !p->run->losses.confirmed)) {
         p->run->losses.first = x;
         p->run->losses.confirmed = p->confirming;
+        p->run->losses.notice = NULL;
         for (size_t i = 0; i < p->sent.count; i++) {
+            exchange *before = i ? p->sent.items[i - 1] : NULL;
+            if (p->sent.items[i] == x && before && before->kind == SENT_NOTIFICATION) {
+                p->run->losses.notice = before;
+                p->sent.items[i - 1] = NULL;
+            }
             p->sent.items[i] = p->sent.items[i] == x ? NULL : p->sent.items[i];
         }
     }
@@ -85,7 +97,7 @@ void losses_note_expiry(probe *p, const exchange *x) {
 static bool serves(const exchange *x) {
     return (x->outcome == OUTCOME_ANSWERED || x->outcome == OUTCOME_GARBLED ||
             x->outcome == OUTCOME_ENDED || x->outcome == OUTCOME_ABANDONED) &&
-           x->status < 500;
+           x->status < 500 && !is_own_failure(x);
 }
 
 static const exchange *last_sent(const probe *p, const exchange *but) {
@@ -97,13 +109,40 @@ static const exchange *last_sent(const probe *p, const exchange *but) {
     return NULL;
 }
 
+// Of the last requests that the server never began to answer, the first most likely broke it.
+static const exchange *first_unanswered(const client *owner, const exchange *but, size_t *count) {
+    const double last_moments = 0.1;
+    double since = owner->answered_at - 2 * owner->latency - last_moments;
+    const exchange *first = NULL;
+    for (const session *s = owner->sessions; s; s = s->older) {
+        for (size_t i = 0; i < s->exchange_count; i++) {
+            const exchange *x = s->exchanges[i];
+            if (x->transmitted && !x->status && x->kind != SENT_BARE && x->sent_at >= since &&
+                x->sent_at < but->sent_at && (is_lost(x) || x->outcome == OUTCOME_OPEN) &&
+                !text_is(x->method, but->method)) {
+                first = !first || x->sent_at < first->sent_at ? x : first;
+                ++*count;
+            }
+        }
+    }
+    return first;
+}
+
 static void blame_http_server(probe *p, const exchange *ping) {
     run *of = p->run;
     bool gateway_only = http_is_gateway_error(ping->status);
     if (!gateway_only && !(ping->outcome == OUTCOME_SILENT && of->losses.slow_handler)) {
-        p->control = of->losses.first ? of->losses.first : last_sent(p, ping);
-        probe_report(p, ping, unanswered_rule, GRADE_BROKEN,
-                     "the server stopped serving during \"%s\": a valid %s now gets %s", p->doing,
+        size_t open = 0;
+        const exchange *likeliest = ping->status ? NULL : first_unanswered(of->client, ping, &open);
+        p->control = likeliest          ? likeliest
+                     : of->losses.first ? of->losses.first
+                                        : last_sent(p, ping);
+        bool among_others = open > 1 || (p->lane && p->lane->active > 1);
+        // An error is still a response, and the cause may lie behind the server.
+        probe_report(p, ping, unanswered_rule, is_own_failure(ping) ? GRADE_DOUBTFUL : GRADE_BROKEN,
+                     "the server stopped serving%s: a valid %s now gets %s",
+                     among_others ? " amid several requests (--jobs 1 shows which one does it)"
+                                  : arena_format(p->memory, " during \"%s\"", p->doing),
                      ping->method, exchange_describe(ping, p->memory));
     }
     of->losses.explained = true;
@@ -111,11 +150,11 @@ static void blame_http_server(probe *p, const exchange *ping) {
               exchange_describe(ping, p->memory));
 }
 
-void losses_check_health(probe *p) {
+bool losses_check_health(probe *p) {
     session *s = p->session;
     if (s->closing || loop_halted(p->run->client->events) ||
         (s->revision != REVISION_MODERN && !s->negotiated)) {
-        return;
+        return true;
     }
     request ping = probe_request(p, request_ping_method(s), NULL);
     exchange *x = exchange_wait(probe_send(p, &ping));
@@ -125,12 +164,14 @@ void losses_check_health(probe *p) {
         x = exchange_wait(probe_send(p, &ping));
     }
     if (serves(x) || loop_halted(p->run->client->events)) {
-        return;
+        return true;
     }
     if (s->channel == CHANNEL_HTTP || x->unreachable) {
         blame_http_server(p, x);
-        return;
+        return false;
     }
+    // A process that has never served may be shut out by another one's lock.
+    p->run->found.one_process |= s->process && is_own_failure(x) && !s->has_served && !s->disturbed;
     if (s->disturbed && last_sent(p, x) && last_sent(p, x)->invalid) {
         p->control = last_sent(p, x);
         probe_report(p, x, "advice.stdio.invalid-input-exits", GRADE_BROKEN,
@@ -141,6 +182,7 @@ void losses_check_health(probe *p) {
         }
     }
     session_close(s);
+    return false;
 }
 
 void losses_conclude(run *of) {
@@ -158,5 +200,6 @@ void losses_conclude(run *of) {
                                                      "a response", actual},
                                             .revision = x->session->revision,
                                             .session = x->session,
-                                            .about = x});
+                                            .about = x,
+                                            .control = of->losses.notice});
 }

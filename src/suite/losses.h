@@ -7,6 +7,8 @@
 #include "suite/probe.h"
 
 bool is_lost(const exchange *x);
+// An error whose code blames nothing in the request.
+bool is_own_failure(const exchange *x);
 // Called for each valid exchange that is lost.
 void losses_note(probe *p, exchange *x);
 // For one whose answer may have been among things that fitted no request.
@@ -15,8 +17,8 @@ void losses_note_garbled(probe *p, const exchange *x);
 // the session replaced.
 void losses_note_expiry(probe *p, const exchange *x);
 // After a task that lost a request or sent invalid input: finds out whether the server still
-// serves. Closes a broken session, and halts the run for a broken HTTP server.
-void losses_check_health(probe *p);
+// serves. Closes a broken session, and halts the run for a broken HTTP server; false then.
+bool losses_check_health(probe *p);
 void losses_conclude(run *of);
 
 #endif

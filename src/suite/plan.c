@@ -9,6 +9,11 @@ enum { MOST_TOOLS_CALLED = 100, MIRRORED_TOOLS_PREFERRED = 20 };
 
 session *plan_connect(plan *of, const char *url) {
     run *in = of->run;
+    if (in->found.channel == CHANNEL_SSE && in->found.one_process &&
+        client_is_distant(in->client)) {
+        // The end of the last stream has to get there first.
+        loop_wait(plan_events(of), NULL, NULL, client_now(in->client) + in->client->latency);
+    }
     session *s = session_new(in->client, in->found.channel, of->revision);
     LIST_ADD(in->client->memory, in->found.made, s);
     s->url = url;

@@ -98,6 +98,7 @@ struct run {
     // Valid requests that went unanswered (see losses.h).
     struct {
         const exchange *first;
+        const exchange *notice; // a notification that its task sent just before it
         bool confirmed, explained, slow_handler;
         size_t handlers_retried;
     } losses;

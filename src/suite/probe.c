@@ -185,7 +185,22 @@ exchange *probe_trigger(probe *p, const char *name) {
     return probe_trigger_request(p, name, &call) ? probe_ask(p, &call) : NULL;
 }
 
+// A wait that a halt has ended shows nothing, and neither does what is compared with it.
+static bool was_cut_short(const probe *p, const exchange *about) {
+    bool halted = loop_halted(p->run->client->events) && !(about && is_lost(about));
+    for (size_t i = 0; halted && i < p->sent.count; i++) {
+        const exchange *x = p->sent.items[i];
+        if (x && (x->outcome == OUTCOME_OPEN || x->outcome == OUTCOME_ABANDONED)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void tell(probe *p, const exchange *x, observation seen) {
+    if (seen.grade > GRADE_UNDECIDED && was_cut_short(p, x)) {
+        return;
+    }
     reporter_tell(&p->run->reporter, &(finding){.seen = seen,
                                                 .revision = p->plan->revision,
                                                 .session = p->session,
@@ -259,10 +274,15 @@ bool probe_expect_or(probe *p, const exchange *x, const char *rule, bool held, g
         return true;
     }
     // A server that fails every request now has not decided anything about this one.
-    if (x->status == 500 || (is_lost(x) && x->invalid && !session_is_shared(x->session))) {
-        losses_check_health(p);
+    bool suspicious = x->status == 500 || is_own_failure(x);
+    bool serves = true;
+    if (suspicious || (is_lost(x) && x->invalid && !session_is_shared(x->session))) {
+        serves = losses_check_health(p);
     }
-    grade how = loop_halted(p->run->client->events) && (x->status == 500 || is_lost(x))
+    bool shut_out = x == x->session->opening && x->session->process; // perhaps, by a lock
+    bool fails_all = is_own_failure(x) && (!serves || shut_out) && !p->confirming;
+    p->lost |= fails_all;
+    grade how = fails_all || (loop_halted(p->run->client->events) && (suspicious || is_lost(x)))
                     ? GRADE_UNDECIDED
                 : is_lost(x)          ? grade_of_loss(p, x, otherwise)
                 : probe_conclusive(x) ? otherwise

@@ -4,6 +4,8 @@
 #include "suite/lane.h"
 
 enum { OWN_SESSIONS_WIDTH = 2, MOST_SECOND_TRIES = 12 };
+// For both eras: their lanes alone, and with the sessions beside them.
+enum { LANE_PROCESSES = 4, USUAL_PROCESSES = LANE_PROCESSES + OWN_SESSIONS_WIDTH };
 
 static void run_on_own_session(void *argument) {
     probe *p = argument;
@@ -12,7 +14,8 @@ static void run_on_own_session(void *argument) {
     p->session = plan_connect(p->plan, NULL);
     of->case_verdict = VERDICT_SKIP;
     bool before_opening = at == PLACE_NEW || at == PLACE_FIRST;
-    if (before_opening ? !p->session->ended : lane_open_session(p->session, at != PLACE_SECOND)) {
+    if (before_opening ? !p->session->ended
+                       : lane_open_session(p->plan, p->session, at != PLACE_SECOND)) {
         if (p->confirming && !of->options->replaying) {
             p->session->timeout =
                 fmin(of->options->target.timeout, SECOND_TRY_SECONDS) +
@@ -20,7 +23,7 @@ static void run_on_own_session(void *argument) {
         }
         lane_run_probe(p);
     } else {
-        p->task->state = p->confirming ? TASK_DONE : TASK_LOST;
+        p->task->state = TASK_LOST;
     }
     // An exit can cost as much as a start, and the lanes show what the server prints on its way
     // out.
@@ -32,6 +35,12 @@ static bool few_running(void *count) {
     return *(size_t *)count < OWN_SESSIONS_WIDTH;
 }
 
+// Whether --jobs is below this number of processes.
+static bool allows_fewer_than(const run *of, size_t processes) {
+    size_t jobs = of->options->target.jobs;
+    return jobs == 1 || (jobs && jobs < processes && of->found.channel == CHANNEL_STDIO);
+}
+
 static void run_own_sessions(void *argument) {
     plan *of = argument;
     size_t running = 0;
@@ -41,7 +50,7 @@ static void run_own_sessions(void *argument) {
             continue;
         }
         if (of->run->options->replaying || of->run->found.one_process ||
-            of->run->options->target.jobs == 1) {
+            allows_fewer_than(of->run, USUAL_PROCESSES)) {
             next->state = TASK_LOST; // so it runs alone, at the end
             continue;
         }
@@ -145,6 +154,16 @@ static void run_stage(plan *const *plans, size_t count, void (*stage)(void *), b
 }
 
 void schedule_run(run *of, plan *const *plans, size_t count) {
+    if (count > 1 && of->found.channel == CHANNEL_STDIO && allows_fewer_than(of, LANE_PROCESSES)) {
+        session_close(plans[1]->main.session);
+        schedule_run(of, plans, 1);
+        if (lane_make_ready(&plans[1]->main, PLACE_MAIN)) {
+            schedule_run(of, plans + 1, 1);
+        } else {
+            plans[1]->blocked = "the server did not start again";
+        }
+        return;
+    }
     bool together = of->options->target.jobs != 1;
     run_stage(plans, count, stage_valid, together);
     run_stage(plans, count, stage_last, together && of->found.channel == CHANNEL_STDIO);

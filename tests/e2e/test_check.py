@@ -154,6 +154,42 @@ def test_server_that_exits_on_every_broken_message_is_tested_to_the_end():
     assert brittle.having("untested") == sturdy.having("untested")
 
 
+@pytest.mark.parametrize("jobs", [2, 3, 4])
+def test_jobs_bounds_the_processes_and_changes_no_verdict(jobs, tmp_path):
+    trace = tmp_path / "trace"
+    report = check("--jobs", jobs, "--trace", trace, "--", SERVER)
+    lives = {}
+    for number, line in enumerate(trace.read_text().splitlines()):
+        lives.setdefault(json.loads(line)["channel"], []).append(number)
+    spans = [range(lines[0], lines[-1]) for lines in lives.values()]
+    assert max(sum(one.start in each for each in spans) for one in spans) <= jobs
+    assert verdicts(report) == verdicts(check("--", SERVER))
+
+
+def test_a_wait_that_is_cut_short_draws_no_verdict():
+    server = [SERVER, "--era", "modern", "--fault", "odd/slow-beside-subscription"]
+    report = check("--max-time", "1", "--", *server)
+    assert (report.status, report.having("fail", "warn", "note")) == (3, set())
+
+
+def test_form_is_untested_when_no_answer_changes_the_result():
+    report = check("--", SERVER, "--fault", "odd/same-reply-to-any-form")
+    assert report.result("elicitation.form.validates-answer")["verdict"] == "untested"
+
+
+def test_http_server_that_fails_everything_is_blamed_for_nothing_else():
+    with reference(*HTTP, "--fault", "field/errors-for-ever") as target:
+        report = check(*target)
+    assert report.having("fail", "warn") == {"jsonrpc.response.sent"}, report.text
+    assert report.status == 3
+
+
+def test_one_job_names_the_request_that_ends_an_http_server():
+    with reference(*HTTP, "--fault", "field/dies-on-array") as target:
+        report = check("--jobs", "1", *target)
+    assert "array of one number" in report.result("jsonrpc.response.sent")["message"]
+
+
 def test_large_catalogue_is_checked_whole_and_sampled_for_calls(tmp_path):
     record = tmp_path / "record"
     report = check(

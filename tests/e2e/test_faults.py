@@ -75,6 +75,7 @@ TURN_TAKING = [
     "jsonrpc.request.id-types/zero",
     "logging.level-threshold/legacy",
     "logging.only-when-asked",
+    "odd/five-sse-clients",
     "odd/legacy-unless-opened-as-modern",
     "odd/one-sse-client/newest",
     "odd/single-instance",

@@ -74,6 +74,15 @@ static exchange *likely_log_owner(const session *s) {
     return owner ? owner : s->last_answered;
 }
 
+static bool handler_is_running(const session *s) {
+    for (size_t i = 0; i < s->exchange_count; i++) {
+        if (s->exchanges[i]->outcome == OUTCOME_OPEN && exchange_runs_handler(s->exchanges[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void judge_modern_log(const sight *at) {
     const message *m = at->received;
     sight owned = *at;
@@ -82,6 +91,9 @@ static void judge_modern_log(const sight *at) {
     if (!m->carrier &&
         (at->session->disturbed || at->session->forgot_unanswered || at->session->logs_unasked)) {
         return;
+    }
+    if (!m->carrier && level_of(x) && x->answers && handler_is_running(at->session)) {
+        return; // either late for the last request, or unasked for by the next
     }
     at->session->logs_unasked = !level_of(x); // then no later log on stdio has a known owner
     if (SIGHT_CHECK(&owned, "logging.only-when-asked", level_of(x), NULL,

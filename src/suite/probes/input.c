@@ -158,8 +158,9 @@ static void test_altered_answers(probe *p) {
 static exchange *answer_in_style(probe *p, const tool_record *record, answer_style style,
                                  const char *what) {
     exchange *asked = input_start(p, record);
-    if (!asked || json_equal(answer_input_requests(p->memory, asked->result, style),
-                             answer_input_requests(p->memory, asked->result, ANSWER_ACCEPT))) {
+    if (!asked || (style != ANSWER_ACCEPT &&
+                   json_equal(answer_input_requests(p->memory, asked->result, style),
+                              answer_input_requests(p->memory, asked->result, ANSWER_ACCEPT)))) {
         return NULL;
     }
     request retry = input_retry(p, asked, style, what);
@@ -179,14 +180,32 @@ static void test_refusals(probe *p) {
     }
 }
 
-// Treating bad form data as a refusal is one way of checking it.
-static void judge_misfit(probe *p, const exchange *x, const exchange *declined) {
-    bool as_declined = declined && json_equal(json_get(declined->result, "content"),
-                                              json_get(x->result, "content"));
+static bool says_the_same(const exchange *a, const exchange *b) {
+    return a && b && json_equal(json_get(a->result, "content"), json_get(b->result, "content"));
+}
+
+// Treating bad form data as a refusal is one way of checking it, if good data is treated otherwise.
+static void judge_misfit(probe *p, const exchange *x, exchange *(*answer)(probe *, answer_style)) {
+    const exchange *asked = p->control;
+    bool as_declined = exchange_succeeded(x) && says_the_same(x, answer(p, ANSWER_DECLINE));
+    bool indifferent = as_declined && says_the_same(x, answer(p, ANSWER_ACCEPT));
+    p->control = asked;
     p->doing = arena_format(p->memory, "a call of %.80s whose form is answered against its schema",
                             probe_tool(p)->tool->key);
-    probe_expect(p, x, "elicitation.form.validates-answer", !exchange_succeeded(x) || as_declined,
-                 "an error, isError or the form again");
+    if (indifferent) {
+        probe_report(p, x, "elicitation.form.validates-answer", GRADE_UNDECIDED,
+                     "the result of %.80s is the same whatever the answer to its form",
+                     probe_tool(p)->tool->key);
+    } else {
+        probe_expect(p, x, "elicitation.form.validates-answer",
+                     !exchange_succeeded(x) || as_declined, "an error, isError or the form again");
+    }
+}
+
+static exchange *retry_in_style(probe *p, answer_style style) {
+    return answer_in_style(p, probe_tool(p), style,
+                           style == ANSWER_ACCEPT ? " with its answers"
+                                                  : " with a declined elicitation");
 }
 
 static void test_misfit(probe *p) {
@@ -195,13 +214,7 @@ static void test_misfit(probe *p) {
                             ? answer_in_style(p, record, ANSWER_MISFIT, " with bad form data")
                             : NULL;
     if (x) {
-        const exchange *asked = p->control;
-        const exchange *declined =
-            exchange_succeeded(x)
-                ? answer_in_style(p, record, ANSWER_DECLINE, " with a declined elicitation")
-                : NULL;
-        p->control = asked;
-        judge_misfit(p, x, declined);
+        judge_misfit(p, x, retry_in_style);
     }
 }
 
@@ -243,6 +256,10 @@ static exchange *call_in_style(probe *p, session *on, answer_style style) {
     return probe_wait(p, probe_send_on(p, on, &call));
 }
 
+static exchange *call_here_in_style(probe *p, answer_style style) {
+    return call_in_style(p, p->session, style);
+}
+
 // A legacy server asks by sending requests of its own.
 static void test_legacy_input(probe *p) {
     tool_record *record = probe_tool(p);
@@ -255,8 +272,7 @@ static void test_legacy_input(probe *p) {
     // Among other calls on a shared channel it could not be told whose request it was.
     record->asks_input = x->server_requests || p->session->server_requests > on_session;
     if (x->misfits && record->succeeded) {
-        judge_misfit(p, x,
-                     exchange_succeeded(x) ? call_in_style(p, p->session, ANSWER_DECLINE) : NULL);
+        judge_misfit(p, x, call_here_in_style);
     }
     if (probe_other(p) && !p->lost && (record->asks_input || record->trigger)) {
         call_in_style(p, probe_other(p), ANSWER_ACCEPT); // that session declared no capability

@@ -174,7 +174,7 @@ static void test_independence(probe *p) {
     } else {
         p->lost |= p->session->channel == CHANNEL_HTTP; // alone, requests keep to one connection
         probe_report(p, NULL, rule, GRADE_UNDECIDED, "%s",
-                     there ? "the list keeps changing"
+                     there ? "the list keeps changing, or was not served again"
                            : "it needs two processes of the server at once");
     }
 }

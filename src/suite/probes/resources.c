@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MOST_READ = 20 };
+enum { MOST_READ = 20, MOST_SEARCHED = 4 };
 
 static exchange *read_uri(probe *p, const char *uri) {
     request read = probe_request(p, "resources/read", "{'uri':%s}", uri);
@@ -50,12 +50,27 @@ static size_t count_templates(plan *of) {
     return sample_size(of, LIST_TEMPLATES, MOST_READ);
 }
 
+// Only the server knows what exists under a template, so only its own signs of absence count.
+static void test_unlikely_member(probe *p, const char *pattern) {
+    const exchange *x = read_uri(p, uri_template_expand(p->memory, pattern, "mcpassay-none"));
+    const cJSON *contents = json_get(x->result, "contents");
+    if (x->code == ERROR_LEGACY_NOT_FOUND) {
+        probe_grade(p, x, "resources.read.not-found", GRADE_BROKEN, "error -32602");
+    } else if (cJSON_IsArray(contents) && !json_first(contents)) {
+        p->detail = " with empty contents";
+        probe_grade(p, x, "resources.read.no-empty-for-missing", GRADE_DOUBTFUL, "error -32602");
+    }
+}
+
 static void test_template(probe *p) {
     listed *pattern = sample_entry(p, LIST_TEMPLATES, MOST_READ);
     const char *uri = uri_template_expand(p->memory, pattern->key, "1");
     // A variable in a web address could make the server contact a host.
     if (uri && uri_valid(slice_of(uri)) && !text_starts(uri, "http")) {
         judge_template_type(p, pattern, read_uri(p, uri));
+        if (p->plan->revision == REVISION_MODERN && p->item < MOST_SEARCHED && !p->lost) {
+            test_unlikely_member(p, pattern->key);
+        }
     }
 }
 

@@ -1,4 +1,5 @@
 // Sessions of the legacy HTTP transports: how many can be open, their ids, and their end.
+#include "suite/extra_lanes.h"
 #include "suite/probes/web.h"
 
 // Fewer differing characters than this leave too few ids to try.
@@ -31,6 +32,33 @@ static bool still_serves(session *first, session *second) {
     return !first->ended && !forgotten && !astray;
 }
 
+static void connect_on_trial(void *s) {
+    session_connect(s);
+}
+
+// HTTP+SSE has no way to resume a session that the server ends to make room, so the most that the
+// tasks will hold at once are opened first. Sets `evicted` if that ends `first`.
+static bool bears_crowd(run *of, session *first, bool *evicted) {
+    enum { BESIDE_TWO = 3 };
+    session *crowd[BESIDE_TWO + EXTRA_LANES];
+    size_t count = extra_lanes_pay(of, first) ? COUNT(crowd) : BESIDE_TWO;
+    size_t connecting = 0;
+    for (size_t i = 0; i < count; i++) {
+        crowd[i] = session_new(of->client, first->channel, first->revision);
+        crowd[i]->on_trial = true;
+        LIST_ADD(of->client->memory, of->found.made, crowd[i]);
+        loop_spawn(of->client->events, connect_on_trial, crowd[i], &connecting);
+    }
+    loop_join(of->client->events, &connecting);
+    *evicted = !still_serves(first, crowd[0]);
+    bool borne = !*evicted && !of->spare->ended;
+    for (size_t i = 0; i < count; i++) {
+        borne &= !crowd[i]->ended;
+        session_close(crowd[i]);
+    }
+    return borne;
+}
+
 void sessions_learn_limit(run *of) {
     session *first = of->found.legacy;
     bool unwanted =
@@ -46,11 +74,12 @@ void sessions_learn_limit(run *of) {
             : exchange_wait(session_initialize(second, revision_name(first->revision), false))
                       ->result != NULL;
     bool evicted = admitted && !still_serves(first, second);
-    of->found.one_process = !admitted || evicted;
+    bool crowds = first->stream && of->options->target.jobs != 1 && !of->options->replaying;
     of->spare = second;
+    of->found.one_process = !admitted || evicted || (crowds && !bears_crowd(of, first, &evicted));
     if (of->found.one_process) {
         session_close(second);
-        run_remark(of, "The server keeps one session at a time, so they were tested in turn.");
+        run_remark(of, "The server keeps few sessions at a time, so they were tested in turn.");
     }
     if (evicted) {
         session_close(first);

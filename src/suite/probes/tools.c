@@ -153,8 +153,6 @@ static void test_log_levels(probe *p) {
     static const char *const levels[] = {"debug", "error", NULL};
     size_t called = 0;
     bool modern = p->plan->revision == REVISION_MODERN;
-    // This may be another session than the one of the first calls.
-    p->session->logs_unasked |= p->plan->first->logs_unasked;
     if (!modern && !p->session->log_level) {
         set_level(p, NULL, levels[0]);
     }
@@ -191,6 +189,16 @@ static void test_name_case(probe *p) {
     }
 }
 
+// The member is optional. Whatever the tool makes of that, it has to answer.
+static void test_no_arguments(probe *p) {
+    const tool_record *record = quick_success(p, false);
+    if (record && record->tool->read_only) {
+        p->doing =
+            arena_format(p->memory, "a call of %.80s with no arguments member", record->tool->key);
+        probe_call(p, "tools/call", "{'name':%s}", record->tool->key);
+    }
+}
+
 static void test_broken_stream(probe *p) {
     const tool_record *record = quick_success(p, false);
     request first = record ? tool_request(p, record, record->arguments)
@@ -218,6 +226,7 @@ const probe_kind tool_probes[] = {
      test_featured_calls, count_tools},
     {"a tool's name in the wrong case", "tools.name.case-sensitive", "tools", PLACE_FEATURES,
      test_name_case, NULL},
+    {"a call with no arguments member", "", "tools", PLACE_FEATURES, test_no_arguments, NULL},
     {"the call that is configured to fail", "tools.call.failure-in-result", "tools", PLACE_FEATURES,
      test_failure, NULL},
     {"calls at each log level", "logging.*", "logging", PLACE_ALONE, test_log_levels, NULL},

@@ -1,4 +1,5 @@
 // Faults in _meta, versions, discovery, the legacy handshake and stdio.
+#include "codec/utf8.h"
 #include "fault.h"
 
 #include <signal.h>
@@ -36,6 +37,16 @@ static void linger(moment *now, const fault_step *step) {
     alarm(LINGER_S);
     if (step->what) {
         signal(SIGTERM, SIG_IGN);
+    }
+}
+
+static void decode_each_read(moment *now, const fault_step *step) {
+    (void)step;
+    for (size_t at = 0, len; at < now->bytes->len; at += len ? len : 1) {
+        len = utf8_decode(slice_from(buffer_slice(now->bytes), at), NULL);
+        if (!len) {
+            now->bytes->data[at] = '?';
+        }
     }
 }
 
@@ -216,6 +227,8 @@ const fault core_faults[] = {
     FAULT("stdio.framing.reads-lines", FAIL, MODERN, WRAP(AT_DUTY, "read !longer:4096", "", "\n")),
     FAULT("stdio.framing.reads-lines/first-of-several", FAIL, MODERN UNANSWERED,
           DO(AT_DUTY, "read", keep_first_line, NULL, NULL)),
+    FAULT("jsonrpc.result.id/split-character", FAIL, LEGACY,
+          DO(AT_DUTY, "read", decode_each_read, NULL, NULL)),
     FAULT("stdio.eof.exits", WARN, MODERN, LINGER("")),
     FAULT("stdio.eof.exits/used", WARN, MODERN, MARK(AT_INPUT, "", "input"), LINGER("after:input")),
     FAULT("stdio.eof.exits/fresh", WARN, MODERN, MARK(AT_INPUT, "", "input"),

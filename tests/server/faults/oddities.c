@@ -18,11 +18,21 @@
 
 enum { STDERR_LINES = 2048 };
 
+static bool is_locked_out(void) {
+    const char *path = getenv("MCPASSAY_SERVER_LOCK");
+    return path && flock(open(path, O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB) != 0;
+}
+
 static void lock_or_exit(moment *now, const fault_step *step) {
-    const char *path = getenv(step->value);
-    if (path && flock(open(path, O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB) != 0) {
-        fprintf(stderr, "Another instance holds %s\n", path);
+    if (is_locked_out()) {
+        fputs("Another instance holds the lock\n", stderr);
         fault_exit(now, step);
+    }
+}
+
+static void lock_or_mark(moment *now, const fault_step *step) {
+    if (is_locked_out()) {
+        fault_mark(now, step);
     }
 }
 
@@ -126,8 +136,16 @@ const fault oddities_faults[] = {
     ODDITY("odd/version-must-be-a-date", MODERN HTTP,
            REFUSE("two-way @mcp-protocol-version !@mcp-protocol-version^-", -32020)),
     ODDITY("odd/early-requests-served", LEGACY, SKIP("not-initialized")),
-    ODDITY("odd/single-instance", DUAL,
-           DO(AT_START, "", lock_or_exit, "1", "MCPASSAY_SERVER_LOCK")),
+    ODDITY("odd/single-instance", DUAL, DO(AT_START, "", lock_or_exit, "1", NULL)),
+    ODDITY("odd/single-instance/stays-up", DUAL, DO(AT_START, "", lock_or_mark, "locked", "set"),
+           REFUSE("two-way after:locked", -32603)),
+    ODDITY("odd/single-instance/modern", MODERN, LIKE("odd/single-instance/stays-up")),
+    ODDITY("odd/slow-beside-subscription", MODERN,
+           DELAY("server/discover during:subscriptions/listen", 650)),
+    ODDITY("odd/same-reply-to-any-form", MODERN,
+           SET("ask_form complete", "/result/content", "[{'type':'text','text':'Noted.'}]"),
+           UNSET("ask_form complete", "/result/isError"),
+           LIKE("elicitation.form.validates-answer")),
     ODDITY("odd/tools-only", DUAL, DEFINE("/capabilities", "{'tools':{}}"),
            DEFINE("/tools", "[" PLAIN_TOOL("search") "]")),
     ODDITY("odd/no-capabilities", DUAL, DEFINE("/capabilities", "{}")),

@@ -8,6 +8,8 @@
 #define TEN "'a','b','c','d','e','f','g','h','i','j',"
 #define AFTER_A_CALL MARK(AT_REQUEST, "tools/call", "busy")
 
+#define UNKNOWN_DAY "resources/read >/params/uri^notes://day/ !>/params/uri=notes://day/1 "
+
 const fault resources_faults[] = {
     FAULT("resources.capability-declared", FAIL, MODERN, DEFINE("/capabilities/resources", NULL),
           DEFINE("/behaviour/media/result/content/4", NULL), SKIP("not-offered")),
@@ -48,6 +50,10 @@ const fault resources_faults[] = {
           CODE("unknown-resource", -32002)),
     FAULT("resources.read.no-empty-for-missing", FAIL, MODERN,
           SUCCEED("unknown-resource", COMPLETE(UNCACHED "'contents':[]"))),
+    FAULT("resources.read.not-found/template", FAIL, MODERN ALSO("error.code.retired"),
+          REFUSE(UNKNOWN_DAY, -32002)),
+    FAULT("resources.read.no-empty-for-missing/template", WARN, MODERN,
+          SET(UNKNOWN_DAY "result", "/result/contents", "[]")),
     FAULT("resources.read.not-found-legacy", WARN, LEGACY, CODE("unknown-resource", -32602)),
     FAULT("resources.read.validates-uri", FAIL, MODERN,
           SUCCEED("uri",

@@ -2,6 +2,8 @@
 #include "fault.h"
 #include "http.h"
 
+#include <stdlib.h>
+
 #define WEB LEGACY HTTP
 
 static channel *get_stream(const moment *now) {
@@ -51,8 +53,7 @@ static void refuse_second_session(moment *now, const fault_step *step) {
 }
 
 static void end_earlier_session(moment *now, const fault_step *step) {
-    (void)step;
-    if (opens_session(now) && now->server->session_count) {
+    if (opens_session(now) && now->server->session_count >= strtoul(step->what, NULL, 10)) {
         session_end(now->server, TAILQ_FIRST(&now->server->sessions));
     }
 }
@@ -129,12 +130,14 @@ const fault sessions_faults[] = {
 
     ODDITY("odd/one-get-stream", WEB CONFIG, DO(AT_HTTP, "GET", refuse_second_stream, "409", NULL)),
     ODDITY("odd/one-session", WEB CONFIG, DO(AT_HTTP, "", refuse_second_session, "400", NULL)),
-    ODDITY("odd/one-session/newest", WEB CONFIG, DO(AT_HTTP, "", end_earlier_session, NULL, NULL)),
+    ODDITY("odd/one-session/newest", WEB CONFIG, DO(AT_HTTP, "", end_earlier_session, "1", NULL)),
     ODDITY("odd/one-session/dual-era", DUAL HTTP, LIKE("odd/one-session")),
     ODDITY("odd/one-sse-client", OLD_SSE, DO(AT_HTTP, "", refuse_second_session, "409", NULL)),
     ODDITY("odd/one-sse-client/newest", OLD_SSE, LIKE("odd/one-session/newest")),
     ODDITY("odd/one-sse-client/global", OLD_SSE,
            DO(AT_HTTP, "POST path:/messages", post_to_newest_session, NULL, NULL)),
+    ODDITY("odd/two-sse-clients", OLD_SSE, DO(AT_HTTP, "", end_earlier_session, "2", NULL)),
+    ODDITY("odd/five-sse-clients", OLD_SSE, DO(AT_HTTP, "", end_earlier_session, "5", NULL)),
     ODDITY("odd/session-not-deletable", WEB, REPLY("DELETE", 405)),
     {0},
 };
