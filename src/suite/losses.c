@@ -144,6 +144,7 @@ static void blame_http_server(probe *p, const exchange *ping) {
                      among_others ? " amid several requests (--jobs 1 shows which one does it)"
                                   : arena_format(p->memory, " during \"%s\"", p->doing),
                      ping->method, exchange_describe(ping, p->memory));
+        p->control = NULL; // it may be another task's
     }
     of->losses.explained = true;
     loop_halt(of->client->events, "the server stopped serving: %s gets %s", ping->method,
