@@ -141,5 +141,6 @@ LEGAL = [
     Case("slow", "calls", "stdio", (0,)),
     Case("none+single-threaded", "first", "http", (0,), reference=LEGACY),
     Case("none+single-threaded+keep-alive", "first", "http", (0,), reference=LEGACY),
+    Case("slow+pooled+keep-alive", "calls", "http", (0,), reference=LEGACY),
     Case("slow+single-threaded", "calls", "http", (0,), reference=LEGACY),
 ]

@@ -77,7 +77,7 @@ enum {
     "  --noproxy HOSTS         but not for these hosts\n"                                          \
     "  --timeout SECONDS       per exchange (default 10)\n"                                        \
     "  --start-timeout SECS    for the command's first answer (default 6 times --timeout)\n"       \
-    "  --jobs N                processes or connections at once\n"                                 \
+    "  --jobs N                processes or unanswered requests at once\n"                         \
     "\n"                                                                                           \
     "Tools (only those with readOnlyHint run, unless you name them):\n"                            \
     "  --call TOOL             let this tool run; a glob\n"                                        \

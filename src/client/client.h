@@ -109,6 +109,11 @@ typedef struct {
     bool heard_head, maybe_serial;
     size_t overtakings;
 
+    struct {
+        int pauses;
+        double paused_at, next_at, spacing;
+    } throttle;
+
     double paused_until; // by Retry-After
     size_t queued;       // requests that wait for their turn
     size_t connections;  // that wait for a response head

@@ -46,9 +46,29 @@ static bool needs_attention(void *context) {
     return is_met(wanted) || wanted->x->repeat_at > 0;
 }
 
+// The server may be waiting for a reply that it has put off, or have given each connection a thread
+// and have none left for a new one.
+static void unblock_http(const session *s) {
+    for (size_t i = 0; i < s->exchange_count; i++) {
+        exchange *reply = s->exchanges[i];
+        if (reply->kind == SENT_REPLY && reply->repeat_at > 0 &&
+            reply->repeat_at <= client_now(s->client) && !s->stopping) {
+            outbound_http_again(reply);
+        }
+    }
+    for (size_t i = 0; i < s->exchange_count; i++) {
+        if (s->exchanges[i]->transfer && !s->exchanges[i]->status &&
+            s->exchanges[i]->sent_at <= client_now(s->client) - stall_seconds / 2) {
+            http_end_idle_connections(s->client->http);
+            return;
+        }
+    }
+}
+
 static void look_after_stall(exchange *x) {
     session *s = x->session;
     double long_ago = client_now(s->client) - stall_seconds;
+    unblock_http(s);
     if (s->heard_at <= long_ago) {
         s->channel == CHANNEL_STDIO ? inbound_flush_stdout(s)
                                     : inbound_flush_events(s->stream ? s->stream : x);
@@ -211,17 +231,19 @@ bool exchange_needs_input(const exchange *x) {
     return text_is(json_get_text(x->result, "resultType"), "input_required");
 }
 
-static bool is_tool_error(const exchange *x) {
-    return cJSON_IsTrue(json_get(x->result, "isError"));
+bool result_is_tool_error(const cJSON *result) {
+    const cJSON *flag = json_get(result, "isError");
+    return cJSON_IsTrue(flag) ||
+           (flag && slice_among_nocase(slice_of(flag->valuestring), "true 1"));
 }
 
 bool exchange_succeeded(const exchange *x) {
     const char *type = json_get_text(x->result, "resultType");
-    return x->result && (!type || text_is(type, "complete")) && !is_tool_error(x);
+    return x->result && (!type || text_is(type, "complete")) && !result_is_tool_error(x->result);
 }
 
 bool exchange_refused(const exchange *x) {
-    return x->error || is_tool_error(x) || (x->status >= 400 && x->status < 500);
+    return x->error || result_is_tool_error(x->result) || (x->status >= 400 && x->status < 500);
 }
 
 bool exchange_has_2xx(const exchange *x) {
@@ -251,9 +273,9 @@ static const char *describe_answer(const exchange *x, arena *memory) {
                             line.data, line.len ? ")" : "");
     }
     if (x->result) {
-        return exchange_needs_input(x) ? "an input_required result"
-               : is_tool_error(x)      ? "a result with isError"
-                                       : "a result";
+        return exchange_needs_input(x)           ? "an input_required result"
+               : result_is_tool_error(x->result) ? "a result with isError"
+                                                 : "a result";
     }
     switch (x->outcome) {
     case OUTCOME_OPEN:

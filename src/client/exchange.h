@@ -59,6 +59,7 @@ struct exchange {
     double sent_at, answered_at;
     const cJSON *response, *result, *error; // NULL once released
     int code;                          // of the error; 0 when there is none or it is no integer
+    bool throttled;                    // the error says that we send too fast
     size_t answers;                    // responses so far; a batch has several
     LIST(const cJSON *) notifications; // the first few that belong to it
     LIST(transcript_entry) log;        // the first few lines, cut
@@ -157,6 +158,8 @@ void exchange_release(exchange *x);
 
 // How many responses it could draw.
 size_t exchange_answers_due(const exchange *x);
+// By its isError, also where that has the wrong type but is plainly meant.
+bool result_is_tool_error(const cJSON *result);
 // A final result: not input_required, and not a tool's isError.
 bool exchange_succeeded(const exchange *x);
 bool exchange_needs_input(const exchange *x);

@@ -3,6 +3,7 @@
 #include "client/inbound.h"
 #include "client/mirroring.h"
 #include "client/pacing.h"
+#include "client/throttle.h"
 #include "transport/url.h"
 
 static sent_kind kind_of(const exchange *x, const json_document *document) {
@@ -116,7 +117,8 @@ void outbound_http(exchange *x, bool new_connection) {
         LIST_ADD(x->memory, as_get.headers, (header){"Last-Event-ID", x->last_event_id});
         sent = (http_request){.method = "GET", .url = x->url, .headers = as_get.headers};
     }
-    sent.close_after = !owner->heard_head || owner->maybe_serial;
+    sent.close_after = !owner->heard_head || owner->maybe_serial ||
+                       text_is(headers_get(&sent.headers, "Connection"), "close");
     transcribe_head(x, &sent);
     if (sent.body.data) {
         transcript_add(x->session, x, ENTRY_SENT, sent.body);
@@ -252,6 +254,9 @@ exchange *session_send(session *s, const request *r) {
                  (x->kind == SENT_BATCH && s->revision != REVISION_2025_03_26);
     x->off_era = is_off_era(x) || s->off_era;
     choose_era_before(x);
+    if (x->kind == SENT_REQUEST) {
+        throttle_await_turn(owner);
+    }
     if (s->channel != CHANNEL_STDIO && x->kind != SENT_REPLY) {
         pacing_await_turn(owner);
         inbound_close_lingering(s, client_now(owner) - LINGER_SECONDS);

@@ -2,6 +2,7 @@
 #include "client/answers.h"
 #include "client/inbound.h"
 #include "client/match.h"
+#include "client/throttle.h"
 
 enum { NOTIFICATIONS_KEPT = 256, NOTIFICATION_BYTES_KEPT = 256 << 10, MOST_REPLIES_AT_ONCE = 64 };
 enum {
@@ -81,6 +82,7 @@ static bool apply_response(const message *m, exchange *x) {
         x->code = (int)code->valuedouble;
         session_first_sight(m->session, SEEN_ERROR_CODE, slice_of(code->valuestring));
     }
+    throttle_learn(x);
     return true;
 }
 

@@ -12,7 +12,7 @@ bool is_lost(const exchange *x) {
 
 bool is_own_failure(const exchange *x) {
     enum { FIRST_SERVER_ERROR = -32000 };
-    return x->error && x->status < 400 &&
+    return x->error && x->status < 400 && !x->throttled &&
            (x->code == ERROR_INTERNAL || x->code >= FIRST_SERVER_ERROR);
 }
 
@@ -91,6 +91,15 @@ void losses_note_expiry(probe *p, const exchange *x) {
         p->lost = true;
         run_remark(p->run, "The server ended a session by itself, or when another one was opened "
                            "or deleted; its cases were run again on a new one.");
+    }
+}
+
+void losses_note_throttling(probe *p, const exchange *x) {
+    p->throttled |= x->throttled;
+    if (x->throttled && p->run->client->throttle.pauses) {
+        p->lost = true;
+        run_remark(p->run, "The server limits our rate, so requests were slowed down; what it "
+                           "refused again is untested.");
     }
 }
 

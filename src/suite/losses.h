@@ -16,6 +16,8 @@ void losses_note_garbled(probe *p, const exchange *x);
 // A legacy server may end a session at any time. If that is why `x` got 404, the task is lost and
 // the session replaced.
 void losses_note_expiry(probe *p, const exchange *x);
+// A task that was refused for haste is run again too, once requests have been slowed down.
+void losses_note_throttling(probe *p, const exchange *x);
 // After a task that lost a request or sent invalid input: finds out whether the server still
 // serves. Closes a broken session, and halts the run for a broken HTTP server; false then.
 bool losses_check_health(probe *p);

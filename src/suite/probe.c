@@ -127,10 +127,12 @@ static void await_invalid(probe *p, exchange *x) {
 exchange *probe_wait(probe *p, exchange *x) {
     if (x->invalid && session_is_shared(x->session) && x->transmitted) {
         await_invalid(p, x);
+        losses_note_throttling(p, x);
         return x;
     }
     exchange_wait(x);
     p->needs_health_check |= x->status >= 500;
+    losses_note_throttling(p, x);
     losses_note_expiry(p, x);
     if (is_lost(x) && !x->invalid) {
         losses_note(p, x);
@@ -185,21 +187,24 @@ exchange *probe_trigger(probe *p, const char *name) {
     return probe_trigger_request(p, name, &call) ? probe_ask(p, &call) : NULL;
 }
 
-// A wait that a halt has ended shows nothing, and neither does what is compared with it.
-static bool was_cut_short(const probe *p, const exchange *about) {
+// A wait that a halt has ended shows nothing, nor does a refusal for haste. Neither does what is
+// compared with them.
+static bool was_thwarted(const probe *p, const exchange *about) {
     bool halted = loop_halted(p->run->client->events) && !(about && is_lost(about));
+    bool thwarted = p->throttled;
     for (size_t i = 0; halted && i < p->sent.count; i++) {
         const exchange *x = p->sent.items[i];
-        if (x && (x->outcome == OUTCOME_OPEN || x->outcome == OUTCOME_ABANDONED)) {
-            return true;
-        }
+        thwarted |= x && (x->outcome == OUTCOME_OPEN || x->outcome == OUTCOME_ABANDONED);
     }
-    return false;
+    return thwarted;
 }
 
 static void tell(probe *p, const exchange *x, observation seen) {
-    if (seen.grade > GRADE_UNDECIDED && was_cut_short(p, x)) {
-        return;
+    if (seen.grade > GRADE_UNDECIDED && (was_thwarted(p, x) || (x && x->throttled))) {
+        seen.grade = GRADE_UNDECIDED;
+        seen.message = loop_halted(p->run->client->events)
+                           ? "the run ended early"
+                           : "inconclusive: the server limited our rate";
     }
     reporter_tell(&p->run->reporter, &(finding){.seen = seen,
                                                 .revision = p->plan->revision,
@@ -246,7 +251,7 @@ bool probe_conclusive(const exchange *x) {
                        x->status == 429 || (x->status / 100 == 3 && x->kind != SENT_BARE) ||
                        http_is_gateway_error(x->status);
     // An error without an integer code has been blamed already.
-    return !turned_away && !(x->error && !x->code) &&
+    return !turned_away && !x->throttled && !(x->error && !x->code) &&
            (x->outcome == OUTCOME_ANSWERED || x->outcome == OUTCOME_ENDED ||
             (x->outcome == OUTCOME_OPEN && (x->status || x->notifications.count)));
 }
@@ -268,7 +273,7 @@ static grade grade_of_loss(probe *p, const exchange *x, grade otherwise) {
 bool probe_expect_or(probe *p, const exchange *x, const char *rule, bool held, grade otherwise,
                      const char *expected) {
     losses_note_expiry(p, x);
-    if (held && !(x->status == 404 && x->session->expired) && !is_lost(x) &&
+    if (held && !x->throttled && !(x->status == 404 && x->session->expired) && !is_lost(x) &&
         x->outcome != OUTCOME_BLOCKED && x->outcome != OUTCOME_ABANDONED) {
         probe_pass(p, rule);
         return true;

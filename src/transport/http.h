@@ -46,6 +46,8 @@ http_transfer *http_start(http_client *client, const http_request *request, http
 const char *http_proxy_variable(size_t index);
 // Closes its connection. The listener hears no more.
 void http_abort(http_transfer *transfer);
+// Ends the connections that are kept for later requests.
+void http_end_idle_connections(http_client *client);
 // 502 to 504, which say that the server itself was not reached.
 bool http_is_gateway_error(int status);
 

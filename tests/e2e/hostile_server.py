@@ -9,10 +9,12 @@ import fcntl
 import http.server
 import os
 import signal
+import socketserver
 import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from hostile_behaviours import (
     BEHAVIOURS,
@@ -41,6 +43,17 @@ def is_hit(stage, message):
     }[stage]
 
 
+class PooledServer(http.server.HTTPServer):
+    """A connection keeps one of a few threads until the client closes it."""
+
+    request_queue_size = 128
+    pool = ThreadPoolExecutor(6)
+    serve = socketserver.ThreadingMixIn.process_request_thread
+
+    def process_request(self, request, address):
+        self.pool.submit(self.serve, request, address)
+
+
 def serve_http(port, command, act, traits):
     inner = subprocess.Popen([*command, "--http", "0"], stdout=subprocess.PIPE)
     address = inner.stdout.readline().decode().split("/")[2]
@@ -50,6 +63,7 @@ def serve_http(port, command, act, traits):
     if "keep-alive" in traits:
         Handler.protocol_version = "HTTP/1.1"
         Handler.disable_nagle_algorithm = True
+    kind = PooledServer if "pooled" in traits else kind
     server = kind(("127.0.0.1", port), OldHandler if "--sse" in command else Handler)
     server.inner, server.outer, server.act = address, f"127.0.0.1:{port}", act
     server.streams = {}
@@ -74,7 +88,7 @@ def main(name, stage, port, *command):
         fcntl.flock(os.open(".", os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
 
     def act(peer, message):
-        if "single-threaded" in traits and message.get("method") == "tools/list":
+        if {"single-threaded", "pooled"} & set(traits) and message.get("method") == "tools/list":
             peer.forward(message, drop_tools_that_ask)
             return
         (BEHAVIOURS[name] if is_hit(stage, message) else none)(peer, message)

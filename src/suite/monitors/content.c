@@ -86,8 +86,7 @@ static void judge_answer(const sight *at, const judge *by) {
         judge_result(by, x->method, x->params, answer);
         listed *tool = survey_called_tool(x);
         const char *type = json_get_text(answer, "resultType");
-        if (tool && !cJSON_IsTrue(json_get(answer, "isError")) &&
-            (!type || text_is(type, "complete"))) {
+        if (tool && !result_is_tool_error(answer) && (!type || text_is(type, "complete"))) {
             judge_tool_result(by, survey_entry(at->session->survey, tool), answer);
         }
     } else if (cJSON_IsObject(error)) {

@@ -3,6 +3,7 @@
 #include "codec/media_type.h"
 #include "codec/uri.h"
 #include "codec/uri_template.h"
+#include "suite/losses.h"
 #include "suite/probes/probes.h"
 
 #include <string.h>
@@ -19,11 +20,23 @@ static size_t count_listed(plan *of) {
     return sample_size(of, LIST_RESOURCES, MOST_READ);
 }
 
+static bool is_still_listed(probe *p, const char *uri) {
+    listing now = listing_walk(p->session, p->memory, LIST_RESOURCES, NULL, true);
+    bool found = false;
+    for (size_t i = 0; i < now.entries.count; i++) {
+        found |= text_is(now.entries.items[i]->key, uri);
+    }
+    if (now.failed) {
+        exchange_release(now.failed);
+    }
+    return found;
+}
+
 static void test_listed(probe *p) {
     const char *uri = sample_entry(p, LIST_RESOURCES, MOST_READ)->key;
     exchange *x = uri_valid(slice_of(uri)) ? read_uri(p, uri) : NULL;
     // The client may be meant to fetch a web address itself.
-    if (x && (x->result || !text_starts(uri, "http"))) {
+    if (x && (x->result || (!text_starts(uri, "http") && (!x->error || is_still_listed(p, uri))))) {
         probe_expect(p, x, "resources.read.listed-readable", x->result, "a result");
     }
 }
@@ -50,7 +63,7 @@ static size_t count_templates(plan *of) {
     return sample_size(of, LIST_TEMPLATES, MOST_READ);
 }
 
-// Only the server knows what exists under a template, so only its own signs of absence count.
+// Only the server knows what exists under a template: a search may well find nothing.
 static void test_unlikely_member(probe *p, const char *pattern) {
     const exchange *x = read_uri(p, uri_template_expand(p->memory, pattern, "mcpassay-none"));
     const cJSON *contents = json_get(x->result, "contents");
@@ -58,7 +71,8 @@ static void test_unlikely_member(probe *p, const char *pattern) {
         probe_grade(p, x, "resources.read.not-found", GRADE_BROKEN, "error -32602");
     } else if (cJSON_IsArray(contents) && !json_first(contents)) {
         p->detail = " with empty contents";
-        probe_grade(p, x, "resources.read.no-empty-for-missing", GRADE_DOUBTFUL, "error -32602");
+        probe_grade(p, x, "resources.read.no-empty-for-missing", GRADE_NOTE,
+                    "error -32602, if it does not exist");
     }
 }
 
@@ -105,6 +119,14 @@ static bool judge_missing(probe *p, const exchange *x) {
     return x->error != NULL;
 }
 
+// If what exists fails in the same way, the server never got as far as looking.
+static bool fails_every_read(probe *p, const exchange *x) {
+    const listing *all = &p->plan->survey->lists[LIST_RESOURCES];
+    return is_own_failure(x) && all->entries.count &&
+           probe_call(p, "resources/read", "{'uri':%s}", all->entries.items[0]->key)->code ==
+               x->code;
+}
+
 static void test_missing(probe *p) {
     const listing *templates = &p->plan->survey->lists[LIST_TEMPLATES];
     for (size_t i = 0; i < templates->entries.count; i++) {
@@ -113,7 +135,12 @@ static void test_missing(probe *p) {
         }
     }
     p->doing = "resources/read of a resource that does not exist";
-    if (judge_missing(p, probe_call(p, "resources/read", "{'uri':%s}", MADE_UP_URI))) {
+    const exchange *missing = probe_call(p, "resources/read", "{'uri':%s}", MADE_UP_URI);
+    if (fails_every_read(p, missing)) {
+        p->detail = ", but so does a listed one";
+        probe_grade(p, missing, "resources.read.not-found", GRADE_UNDECIDED, NULL);
+        probe_grade(p, missing, "resources.read.not-found-legacy", GRADE_UNDECIDED, NULL);
+    } else if (judge_missing(p, missing)) {
         p->doing = "resources/read of a text that is no URI";
         exchange *x = probe_call(p, "resources/read", "{'uri':'mcpassay no uri'}");
         probe_expect(p, x, "resources.read.validates-uri", x->error, "an error");

@@ -108,10 +108,14 @@ static void test_subscriptions(probe *p) {
         {"{'toolsListChanged':true}", "'77'"},
         {"{}", "'listen-a'"},
     };
+    exchange *x = NULL;
     for (size_t i = 0; i < COUNT(narrower); i++) {
+        if (x && x->outcome == OUTCOME_OPEN && p->session->channel == CHANNEL_HTTP) {
+            exchange_cancel(x); // each may hold one of the server's few threads
+        }
         bool was_open = first->outcome == OUTCOME_OPEN && !first->seen.closed;
-        exchange *x = subscribe(p, json_build(p->memory, narrower[i][0]),
-                                json_build(p->memory, narrower[i][1]));
+        x = subscribe(p, json_build(p->memory, narrower[i][0]),
+                      json_build(p->memory, narrower[i][1]));
         if (i > 0 || !was_open || !probe_has(p, "tools-change")) {
             continue; // one that grants nothing may be refused or closed at once
         }

@@ -150,9 +150,10 @@ static void set_level(probe *p, request *call, const char *level) {
 
 // With nothing else in flight, each log has only one request that it can belong to.
 static void test_log_levels(probe *p) {
-    static const char *const levels[] = {"debug", "error", NULL};
     size_t called = 0;
     bool modern = p->plan->revision == REVISION_MODERN;
+    // A modern call with no level follows the lowest, so that a level which sticks shows.
+    const char *const levels[] = {"debug", modern ? NULL : "error", modern ? "error" : NULL};
     if (!modern && !p->session->log_level) {
         set_level(p, NULL, levels[0]);
     }
@@ -166,6 +167,9 @@ static void test_log_levels(probe *p) {
             // A legacy session is at debug before and after, so there each end needs only one half.
             if (modern || k > 0) {
                 set_level(p, &call, levels[k]);
+            }
+            if (modern && !levels[k] && p->session->process) {
+                probe_fence(p, p->session); // or a log could be a late one of the call before
             }
             if (modern || levels[k]) {
                 probe_drop(p, probe_ask(p, &call));

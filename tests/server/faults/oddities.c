@@ -44,6 +44,12 @@ static void flood_stderr(moment *now, const fault_step *step) {
     }
 }
 
+static void refuse_form_answer(moment *now, const fault_step *step) {
+    if (slice_contains(now->http->body, "\"action\"")) {
+        fault_reply(now, step);
+    }
+}
+
 static void redirect(moment *now, const fault_step *step) {
     exchange *http = now->http;
     if (text_is(http->path, "/mcp")) {
@@ -142,6 +148,15 @@ const fault oddities_faults[] = {
     ODDITY("odd/single-instance/modern", MODERN, LIKE("odd/single-instance/stays-up")),
     ODDITY("odd/slow-beside-subscription", MODERN,
            DELAY("server/discover during:subscriptions/listen", 650)),
+    ODDITY("odd/rate-limit-error", MODERN, MARK(AT_SENT, "refused", "limited"),
+           REFUSE("resources/read >/params/uri^mcpassay-none: !after:limited", 429)),
+    ODDITY("odd/rate-limit-error/any-method", MODERN HTTP, MARK(AT_SENT, "refused", "limited"),
+           REFUSE("two-way >/params/cursor:object !after:limited", 429)),
+    ODDITY("odd/reply-put-off", LEGACY HTTP, MARK(AT_HEAD, "429", "limited"),
+           DO(AT_HTTP, "POST !after:limited", refuse_form_answer, "429", NULL)),
+    ODDITY("odd/resource-vanishes", MODERN HTTP, MARK(AT_SENT, "resources/list", "gone"),
+           REFUSE("resources/read >/params/uri=notes://today", -32602),
+           UNSET("resources/list after:gone " FIRST_PAGE, "/result/resources/0")),
     ODDITY("odd/same-reply-to-any-form", MODERN,
            SET("ask_form complete", "/result/content", "[{'type':'text','text':'Noted.'}]"),
            UNSET("ask_form complete", "/result/isError"),

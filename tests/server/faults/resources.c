@@ -52,7 +52,7 @@ const fault resources_faults[] = {
           SUCCEED("unknown-resource", COMPLETE(UNCACHED "'contents':[]"))),
     FAULT("resources.read.not-found/template", FAIL, MODERN ALSO("error.code.retired"),
           REFUSE(UNKNOWN_DAY, -32002)),
-    FAULT("resources.read.no-empty-for-missing/template", WARN, MODERN,
+    FAULT("resources.read.no-empty-for-missing/template", NOTE, MODERN,
           SET(UNKNOWN_DAY "result", "/result/contents", "[]")),
     FAULT("resources.read.not-found-legacy", WARN, LEGACY, CODE("unknown-resource", -32602)),
     FAULT("resources.read.validates-uri", FAIL, MODERN,

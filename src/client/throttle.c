@@ -1,0 +1,48 @@
+#include "client/throttle.h"
+
+enum { TOO_MANY_REQUESTS = 429, MOST_PAUSES = 6 };
+static const double pause_seconds = 1;
+static const double first_spacing = 0.025;
+
+static bool says_too_fast(const exchange *x) {
+    static const char *const phrases[] = {"rate limit", "rate-limit",        "rate_limit",
+                                          "ratelimit",  "too many requests", "throttl"};
+    enum { START = 200 };
+    slice text = slice_part(slice_of(json_get_text(x->error, "message")), 0, START);
+    slice lower = slice_of(arena_lower(x->memory, text));
+    bool says = x->code == TOO_MANY_REQUESTS;
+    for (size_t i = 0; i < COUNT(phrases); i++) {
+        // An error may quote the request, as in "Unknown tool: get_rate_limit".
+        says |= slice_contains(lower, phrases[i]) && !slice_contains(x->bytes, phrases[i]);
+    }
+    return says;
+}
+
+void throttle_learn(exchange *x) {
+    client *owner = x->session->client;
+    x->throttled = x->error && says_too_fast(x);
+    // A handler may only pass on what another service has told it.
+    if (!x->throttled || exchange_runs_handler(x) || owner->unpaced || x->status >= 400 ||
+        x->sent_at < owner->throttle.paused_at) {
+        return;
+    }
+    owner->throttle.paused_at = client_now(owner);
+    owner->throttle.next_at = owner->throttle.paused_at + pause_seconds;
+    owner->throttle.spacing = fmax(2 * owner->throttle.spacing, first_spacing);
+    if (++owner->throttle.pauses > MOST_PAUSES) {
+        loop_halt(
+            owner->events,
+            "the server limits our rate even at %.1f s a request; lift its limit for the test",
+            owner->throttle.spacing / 2);
+    }
+}
+
+void throttle_await_turn(client *owner) {
+    while (owner->throttle.pauses && !loop_halted(owner->events)) {
+        if (client_now(owner) >= owner->throttle.next_at) {
+            owner->throttle.next_at = client_now(owner) + owner->throttle.spacing;
+            return;
+        }
+        loop_wait(owner->events, NULL, NULL, owner->throttle.next_at);
+    }
+}
