@@ -151,6 +151,11 @@ static void shed_bulk(message *m) {
     }
 }
 
+// No id can be read from it, so an answer that has none is in order.
+static bool may_lack_id(const exchange *x) {
+    return x && (x->kind == SENT_MALFORMED || (x->kind == SENT_BATCH && x->invalid));
+}
+
 // Returns the exchange that holds on to the message's memory, if any.
 static exchange *route(message *m) {
     session *s = m->session;
@@ -175,7 +180,7 @@ static exchange *route(message *m) {
     s->last_answered = m->kind == MESSAGE_RESPONSE ? x : NULL;
     if (m->kind == MESSAGE_UNREADABLE || m->kind == MESSAGE_SHAPELESS ||
         (m->carrier && json_flawed(&m->document, JSON_TRAILING)) ||
-        (m->kind == MESSAGE_RESPONSE && !m->id_matches && (!x || x->kind != SENT_MALFORMED))) {
+        (m->kind == MESSAGE_RESPONSE && !m->id_matches && !may_lack_id(x))) {
         s->garbled_at = client_now(s->client);
         if (m->carrier) {
             m->carrier->seen.garbled = true;

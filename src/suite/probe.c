@@ -251,7 +251,8 @@ bool probe_conclusive(const exchange *x) {
                        x->status == 429 || (x->status / 100 == 3 && x->kind != SENT_BARE) ||
                        http_is_gateway_error(x->status);
     // An error without an integer code has been blamed already.
-    return !turned_away && !x->throttled && !(x->error && !x->code) &&
+    return !turned_away && !x->throttled &&
+           !(x->error && !json_is_integer(json_get(x->error, "code"))) &&
            (x->outcome == OUTCOME_ANSWERED || x->outcome == OUTCOME_ENDED ||
             (x->outcome == OUTCOME_OPEN && (x->status || x->notifications.count)));
 }

@@ -122,9 +122,13 @@ static bool judge_missing(probe *p, const exchange *x) {
 // If what exists fails in the same way, the server never got as far as looking.
 static bool fails_every_read(probe *p, const exchange *x) {
     const listing *all = &p->plan->survey->lists[LIST_RESOURCES];
-    return is_own_failure(x) && all->entries.count &&
-           probe_call(p, "resources/read", "{'uri':%s}", all->entries.items[0]->key)->code ==
-               x->code;
+    bool fails = is_own_failure(x) && all->entries.count;
+    for (size_t i = 0; fails && i < all->entries.count && i < MOST_SEARCHED; i++) {
+        const exchange *listed_one =
+            probe_call(p, "resources/read", "{'uri':%s}", all->entries.items[i]->key);
+        fails = listed_one->error && listed_one->code == x->code;
+    }
+    return fails;
 }
 
 static void test_missing(probe *p) {
@@ -137,7 +141,8 @@ static void test_missing(probe *p) {
     p->doing = "resources/read of a resource that does not exist";
     const exchange *missing = probe_call(p, "resources/read", "{'uri':%s}", MADE_UP_URI);
     if (fails_every_read(p, missing)) {
-        p->detail = ", but so does a listed one";
+        p->detail = ", but so do listed ones";
+        probe_grade(p, missing, "resources.read.validates-uri", GRADE_UNDECIDED, NULL);
         probe_grade(p, missing, "resources.read.not-found", GRADE_UNDECIDED, NULL);
         probe_grade(p, missing, "resources.read.not-found-legacy", GRADE_UNDECIDED, NULL);
     } else if (judge_missing(p, missing)) {

@@ -50,6 +50,7 @@ const fault resources_faults[] = {
           CODE("unknown-resource", -32002)),
     FAULT("resources.read.no-empty-for-missing", FAIL, MODERN,
           SUCCEED("unknown-resource", COMPLETE(UNCACHED "'contents':[]"))),
+    FAULT("resources.read.not-found/code-zero", FAIL, MODERN, CODE("unknown-resource", 0)),
     FAULT("resources.read.not-found/template", FAIL, MODERN ALSO("error.code.retired"),
           REFUSE(UNKNOWN_DAY, -32002)),
     FAULT("resources.read.no-empty-for-missing/template", NOTE, MODERN,
