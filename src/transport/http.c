@@ -1,6 +1,7 @@
 #include "transport/http.h"
 
 #include "base/buffer.h"
+#include "transport/connections.h"
 #include "transport/url.h"
 
 #include <curl/curl.h>
@@ -8,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { HEAD_LIMIT_KB = 256, CONNECTIONS_KEPT = 64 };
 
@@ -28,18 +28,13 @@ struct http_transfer {
     char cause[CURL_ERROR_SIZE];
 };
 
-typedef struct {
-    bool open, in_use;
-} connection;
-
 struct http_client {
     loop *events;
     http_settings settings;
     CURLM *multi;
     watch timer, budget;
     http_transfer *active, *spare;
-    arena *memory;
-    LIST(connection) connections; // by descriptor
+    connections *sockets;
     buffer last_url;
     bool last_url_is_loopback;
 };
@@ -151,45 +146,20 @@ static void on_budget_retry(void *context, short revents) {
     deliver_all(client);
 }
 
-static connection *connection_at(http_client *client, curl_socket_t fd) {
-    while (client->connections.count <= (size_t)fd) {
-        LIST_ADD(client->memory, client->connections, (connection){0});
-    }
-    return &client->connections.items[fd];
-}
-
-static int note_opening(void *client, curl_socket_t fd, curlsocktype purpose) {
-    (void)purpose;
-    *connection_at(client, fd) = (connection){.open = true, .in_use = true};
-    return CURL_SOCKOPT_OK;
-}
-
-static int close_socket(void *client, curl_socket_t fd) {
-    connection_at(client, fd)->open = false;
-    return close(fd);
-}
-
-// libcurl has no call for this. It finds such a connection dead, and opens another.
 void http_end_idle_connections(http_client *client) {
     for (const http_transfer *each = client->active; each; each = each->next) {
         if (each->paused && !each->dropped) {
             return; // its connection looks idle
         }
     }
-    for (size_t fd = 0; fd < client->connections.count; fd++) {
-        connection *each = &client->connections.items[fd];
-        if (each->open && !each->in_use) {
-            shutdown((int)fd, SHUT_RDWR);
-            each->open = false;
-        }
-    }
+    connections_end_idle(client->sockets);
 }
 
 static int track_socket(CURL *easy, curl_socket_t fd, int wanted, void *context, void *known) {
     (void)easy;
     http_client *client = context;
     socket_watch *socket = known;
-    connection_at(client, fd)->in_use = wanted != CURL_POLL_REMOVE;
+    connections_set_in_use(client->sockets, fd, wanted != CURL_POLL_REMOVE);
     if (wanted == CURL_POLL_REMOVE) {
         loop_unwatch(client->events, socket ? &socket->watched : NULL);
         free(socket);
@@ -280,7 +250,7 @@ http_client *http_client_new(loop *events, const http_settings *settings) {
     http_client *client = memory_new(sizeof *client);
     *client = (http_client){.events = events,
                             .settings = *settings,
-                            .memory = arena_new(),
+                            .sockets = connections_new(),
                             .multi = curl_multi_init(),
                             .timer = {.fd = -1, .fire = on_timer, .context = client},
                             .budget = {.fd = -1, .fire = on_budget_retry, .context = client}};
@@ -314,7 +284,7 @@ void http_client_free(http_client *client) {
         loop_unwatch(client->events, &client->timer);
         loop_unwatch(client->events, &client->budget);
         buffer_free(&client->last_url);
-        arena_free(client->memory);
+        connections_free(client->sockets);
         free(client);
         curl_global_cleanup();
     }
@@ -337,10 +307,7 @@ static http_transfer *new_transfer(http_client *client) {
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, refuse_repeat);
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, transfer);
-    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, note_opening);
-    curl_easy_setopt(easy, CURLOPT_SOCKOPTDATA, client);
-    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, close_socket);
-    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, client);
+    connections_follow(client->sockets, easy);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     // HTTP/2 would not carry the odd header values of the probes.

@@ -159,7 +159,7 @@ static void poll_once(loop *events, double until) {
     }
     events->watch_count = count;
     double wait_ms = milliseconds_until(events, until);
-    if (events->doze > 0 && wait_ms > 0) {
+    if (events->doze > 0 && wait_ms > 0 && poll(events->polled, count, 0) == 0) {
         nanosleep(&(struct timespec){.tv_nsec = (long)(events->doze * 1e9)}, NULL);
         wait_ms = milliseconds_until(events, until);
     }

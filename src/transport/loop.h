@@ -31,7 +31,8 @@ double loop_now(const loop *events);
 void loop_watch(loop *events, watch *added);
 void loop_unwatch(loop *events, const watch *removed);
 
-// Lets input gather for less than a second before the next poll, as each waking costs CPU time.
+// If the next poll finds nothing, lets input gather for less than a second: each waking costs CPU
+// time.
 void loop_doze(loop *events, double seconds);
 
 // Starts a job. `running`, unless NULL, counts it until it returns.
