@@ -12,6 +12,16 @@ static const char tool_text[] =
     "\"order\":{\"enum\":[\"new\",\"old\",\"any\"]},\"limit\":{\"type\":\"integer\",\"maximum\":50}"
     "}}}";
 
+static client *owner;
+
+static void make_client(void) {
+    owner = client_new(ARENA_NEW(scratch, target), (observer){0});
+}
+
+static void free_client(void) {
+    client_free(owner);
+}
+
 // A server with one tool, to which nothing is connected.
 static session *era_of(channel over, revision speaking) {
     listed *tool = ARENA_NEW(scratch, listed);
@@ -20,8 +30,6 @@ static session *era_of(channel over, revision speaking) {
     offer->memory = scratch;
     LIST_ADD(scratch, offer->lists[LIST_TOOLS].entries, tool);
     table_put(&offer->tools, scratch, slice_of(tool->key), tool);
-    client *owner = ARENA_NEW(scratch, client);
-    *owner = (client){.target = ARENA_NEW(scratch, target), .next_id = 1000};
     session *era = ARENA_NEW(scratch, session);
     *era = (session){
         .client = owner, .memory = scratch, .channel = over, .revision = speaking, .survey = offer};
@@ -232,7 +240,7 @@ START_TEST(what_wants_no_answer_may_be_refused_with_500) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_set_timeout(tests, 120);
+    tcase_add_checked_fixture(tests, make_client, free_client);
     tcase_add_loop_test(tests, doubt_counts_against_a_move, 0, COUNT(standings));
     tcase_add_loop_test(tests, mutants_are_inert_and_within_their_standing, 0, 2);
     tcase_add_loop_test(tests, a_script_survives_its_case_file, 0, 2);
