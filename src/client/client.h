@@ -115,6 +115,7 @@ typedef struct {
     } throttle;
 
     double paused_until; // by Retry-After
+    bool overloaded;     // a 503 has asked for such a pause
     size_t queued;       // requests that wait for their turn
     size_t connections;  // that wait for a response head
     struct {

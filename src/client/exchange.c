@@ -246,6 +246,13 @@ bool exchange_refused(const exchange *x) {
     return x->error || result_is_tool_error(x->result) || (x->status >= 400 && x->status < 500);
 }
 
+slice exchange_wording(const exchange *x) {
+    enum { START = 200 };
+    const char *text = x->error ? json_get_text(x->error, "message")
+                                : json_text(json_at(x->result, "/content/0/text"));
+    return slice_of(arena_lower(x->memory, slice_part(slice_of(text), 0, START)));
+}
+
 bool exchange_has_2xx(const exchange *x) {
     return x->status / 100 == 2;
 }

@@ -59,7 +59,7 @@ struct exchange {
     double sent_at, answered_at;
     const cJSON *response, *result, *error; // NULL once released
     int code;                          // of the error; 0 when there is none or it is no integer
-    bool throttled;                    // the error says that we send too fast
+    bool throttled;                    // its refusal says that we send too fast
     size_t answers;                    // responses so far; a batch has several
     LIST(const cJSON *) notifications; // the first few that belong to it
     LIST(transcript_entry) log;        // the first few lines, cut
@@ -165,6 +165,8 @@ bool exchange_succeeded(const exchange *x);
 bool exchange_needs_input(const exchange *x);
 // An error, an isError result, or an HTTP 4xx.
 bool exchange_refused(const exchange *x);
+// The start of its error's message, or of a tool's first text, in lower case.
+slice exchange_wording(const exchange *x);
 // HTTP status 2xx.
 bool exchange_has_2xx(const exchange *x);
 // It is a subscriptions/listen. `x` may be NULL.

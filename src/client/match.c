@@ -47,6 +47,13 @@ static exchange *request_by_spelling(const session *s, const cJSON *id) {
     return NULL;
 }
 
+// A server that takes each read for a line refuses each part of a long or split request.
+static bool may_draw_more_errors(const exchange *x) {
+    enum { SHORTEST_READ = 4096 };
+    return x->code == ERROR_PARSE && x->sent_at >= x->session->caught_up_to &&
+           x->answers < x->pieces + x->bytes.len / SHORTEST_READ;
+}
+
 // On a shared channel, the likeliest owner of a response with no usable id.
 static exchange *guess_owner(const session *s, bool has_id) {
     exchange *only_open = NULL;
@@ -57,6 +64,9 @@ static exchange *guess_owner(const session *s, bool has_id) {
         if ((x->invalid || x->pieces > 1) && x->transmitted &&
             (x->answers == 0 || x->kind != SENT_REQUEST) &&
             (!has_id || x->sent_at >= s->caught_up_to)) {
+            return x;
+        }
+        if (!has_id && may_draw_more_errors(x)) {
             return x;
         }
         if (is_open(x) && !x->seen.acknowledged) {

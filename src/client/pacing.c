@@ -16,7 +16,7 @@ static size_t oldest_in_burst(const client *owner) {
 
 static bool has_free_connection(void *context) {
     const client *owner = context;
-    size_t usual = owner->maybe_serial ? CLIENT_BURST : DEFAULT_CONNECTIONS;
+    size_t usual = owner->overloaded ? 1 : owner->maybe_serial ? CLIENT_BURST : DEFAULT_CONNECTIONS;
     return owner->connections < (owner->target->jobs ? owner->target->jobs : usual);
 }
 

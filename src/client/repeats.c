@@ -40,6 +40,9 @@ static bool honour_rate_limit(exchange *x) {
     client *owner = x->session->client;
     double wait = retry_after(x);
     double again = client_now(owner) + wait;
+    if (again - x->sent_at > owner->target->timeout && x->status == 503) {
+        return false; // it is down, rather than busy
+    }
     if (again - x->sent_at > owner->target->timeout) {
         loop_halt(owner->events,
                   "the server limits our rate (status 429) and asks for a wait of %g s more, past "
@@ -47,6 +50,7 @@ static bool honour_rate_limit(exchange *x) {
                   wait);
         return false;
     }
+    owner->overloaded |= x->status == 503;
     inbound_drop_response(x);
     owner->paused_until = fmax(owner->paused_until, again);
     x->repeat_at = x->clock_start = again;
@@ -69,8 +73,9 @@ bool repeats_send_again(exchange *x, http_end how) {
         x->repeat_at = x->clock_start = client_now(x->session->client) + first_backoff;
         return true;
     }
+    bool put_off = x->status == 429 || (x->status == 503 && exchange_header(x, "Retry-After"));
     return ((x->status == 307 || x->status == 308) && follow_redirect(x)) ||
-           (x->status == 429 && !x->session->on_trial && honour_rate_limit(x));
+           (put_off && !x->session->on_trial && honour_rate_limit(x));
 }
 
 bool repeats_may_resume(const exchange *x) {

@@ -5,22 +5,21 @@ static const double pause_seconds = 1;
 static const double first_spacing = 0.025;
 
 static bool says_too_fast(const exchange *x) {
-    static const char *const phrases[] = {"rate limit", "rate-limit",        "rate_limit",
-                                          "ratelimit",  "too many requests", "throttl"};
-    enum { START = 200 };
-    slice text = slice_part(slice_of(json_get_text(x->error, "message")), 0, START);
-    slice lower = slice_of(arena_lower(x->memory, text));
+    static const char *const phrases[] = {
+        "rate limit",     "rate-limit",          "rate_limit", "ratelimit", "too many requests",
+        "too many calls", "too many concurrent", "throttl",    "slow down", "quota"};
+    slice lower = exchange_wording(x);
     bool says = x->code == TOO_MANY_REQUESTS;
     for (size_t i = 0; i < COUNT(phrases); i++) {
         // An error may quote the request, as in "Unknown tool: get_rate_limit".
         says |= slice_contains(lower, phrases[i]) && !slice_contains(x->bytes, phrases[i]);
     }
-    return says;
+    return says && !slice_contains(lower, "quotation"); // as in a parse error
 }
 
 void throttle_learn(exchange *x) {
     client *owner = x->session->client;
-    x->throttled = x->error && says_too_fast(x);
+    x->throttled = (x->error || result_is_tool_error(x->result)) && says_too_fast(x);
     // A handler may only pass on what another service has told it.
     if (!x->throttled || exchange_runs_handler(x) || owner->unpaced || x->status >= 400 ||
         x->sent_at < owner->throttle.paused_at) {

@@ -117,6 +117,52 @@ static void write_http(script *out, const exchange *const *steps, size_t count, 
     write_curl(out, steps[count - 1], memory);
 }
 
+static bool fits_a_command(const exchange *x) {
+    size_t size = x->bytes.len;
+    for (size_t i = 0; i < x->headers.count; i++) {
+        size += strlen(x->headers.items[i].value);
+    }
+    return x->transmitted && size <= LONGEST_BODY &&
+           (!x->bytes.len || !memchr(x->bytes.data, 0, x->bytes.len));
+}
+
+static bool declares_all(const exchange *x) {
+    return json_get(x->meta, META_LOG_LEVEL) && json_first(json_get(x->meta, META_CAPABILITIES));
+}
+
+// A process may wrongly remember what an earlier call declared, most likely one of the same tool.
+static const exchange *remembered_call(const exchange *x) {
+    const session *s = x->session;
+    const exchange *found = NULL;
+    for (size_t i = s->exchange_count; exchange_runs_handler(x) && !declares_all(x) && i-- > 0;) {
+        const exchange *each = s->exchanges[i];
+        if (each->sent_at < x->sent_at && declares_all(each) && fits_a_command(each) &&
+            !json_get(each->params, "requestState")) {
+            if (json_equal(json_get(each->params, "name"), json_get(x->params, "name"))) {
+                return each;
+            }
+            found = found ? found : each;
+        }
+    }
+    return found;
+}
+
+static void write_line(script *out, const exchange *x) {
+    word(out, " ", slice_part(x->bytes, 0, x->bytes.len - slice_ends(x->bytes, "\n")));
+}
+
+// Once the server is reading, and with the first cut inside a character where there is one.
+static void write_in_pieces(script *out, const exchange *x) {
+    size_t size = 1;
+    while (size < x->bytes.len && (unsigned char)x->bytes.data[size] >> 6U != 2) {
+        size++;
+    }
+    buffer_format(&out->text, "; sleep %.0f; printf '%%s\\n'", ceil(out->on->startup));
+    write_line(out, x);
+    buffer_format(&out->text, " | split -b %zu --filter='cat; sleep 0.1'",
+                  size < x->bytes.len ? size : 1 + size / x->pieces);
+}
+
 static void write_pipe(script *out, const exchange *const *steps, size_t count, arena *memory) {
     const session *s = out->on;
     const launch *command = &s->client->target->command;
@@ -125,9 +171,16 @@ static void write_pipe(script *out, const exchange *const *steps, size_t count, 
         word(out, " ", s->opening->bytes);
         buffer_text(&out->text, s->initialized ? " '" INITIALIZED "'" : "");
     }
+    const exchange *remembered = count ? remembered_call(steps[0]) : NULL;
+    if (remembered) {
+        write_line(out, remembered);
+    }
     for (size_t i = 0; i < count; i++) {
-        slice line = steps[i]->bytes;
-        word(out, " ", slice_part(line, 0, line.len - slice_ends(line, "\n")));
+        if (steps[i]->pieces > 1 && i + 1 == count) {
+            write_in_pieces(out, steps[i]);
+        } else {
+            write_line(out, steps[i]);
+        }
         if (steps[i]->cancelled && exchange_listens(steps[i])) {
             const cJSON *params = json_build(memory, "{'requestId':%j}", steps[i]->id);
             option(
@@ -146,15 +199,6 @@ static void write_pipe(script *out, const exchange *const *steps, size_t count, 
             argument == command->argv && !command->directory && !command->environment.count;
         option(out, first ? "" : " ", *argument);
     }
-}
-
-static bool fits_a_command(const exchange *x) {
-    size_t size = x->bytes.len;
-    for (size_t i = 0; i < x->headers.count; i++) {
-        size += strlen(x->headers.items[i].value);
-    }
-    return x->transmitted && size <= LONGEST_BODY &&
-           (!x->bytes.len || !memchr(x->bytes.data, 0, x->bytes.len));
 }
 
 static const exchange *latest_call(const session *s, double after) {

@@ -161,15 +161,19 @@ static void blame_http_server(probe *p, const exchange *ping) {
 }
 
 bool losses_check_health(probe *p) {
+    return losses_check_health_by(p, request_ping_method(p->session));
+}
+
+bool losses_check_health_by(probe *p, const char *method) {
     session *s = p->session;
     if (s->closing || loop_halted(p->run->client->events) ||
         (s->revision != REVISION_MODERN && !s->negotiated)) {
         return true;
     }
-    request ping = probe_request(p, request_ping_method(s), NULL);
+    request ping = probe_request(p, method, NULL);
     exchange *x = exchange_wait(probe_send(p, &ping));
     if (s->channel == CHANNEL_HTTP && !serves(x) && x->outcome != OUTCOME_SILENT) {
-        ping = probe_request(p, request_ping_method(s), NULL);
+        ping = probe_request(p, method, NULL);
         ping.new_connection = true; // once may be chance
         x = exchange_wait(probe_send(p, &ping));
     }

@@ -21,6 +21,7 @@ void losses_note_throttling(probe *p, const exchange *x);
 // After a task that lost a request or sent invalid input: finds out whether the server still
 // serves. Closes a broken session, and halts the run for a broken HTTP server; false then.
 bool losses_check_health(probe *p);
+bool losses_check_health_by(probe *p, const char *method);
 void losses_conclude(run *of);
 
 #endif

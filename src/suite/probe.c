@@ -131,7 +131,8 @@ exchange *probe_wait(probe *p, exchange *x) {
         return x;
     }
     exchange_wait(x);
-    p->needs_health_check |= x->status >= 500;
+    // Each part of a line that was misread may draw an error, and no later input must own those.
+    p->needs_health_check |= x->status >= 500 || (x->session->process && x->code == ERROR_PARSE);
     losses_note_throttling(p, x);
     losses_note_expiry(p, x);
     if (is_lost(x) && !x->invalid) {
@@ -283,7 +284,10 @@ bool probe_expect_or(probe *p, const exchange *x, const char *rule, bool held, g
     bool suspicious = x->status == 500 || is_own_failure(x);
     bool serves = true;
     if (suspicious || (is_lost(x) && x->invalid && !session_is_shared(x->session))) {
-        serves = losses_check_health(p);
+        // An SDK may answer a ping before the author's code, which fails the rest, has seen it.
+        const char *list = survey_shortest_list(p->session->survey, NULL);
+        serves =
+            list && is_own_failure(x) ? losses_check_health_by(p, list) : losses_check_health(p);
     }
     bool shut_out = x == x->session->opening && x->session->process; // perhaps, by a lock
     bool fails_all = is_own_failure(x) && (!serves || shut_out) && !p->confirming;

@@ -243,6 +243,68 @@ def test_printed_command_shows_the_fault(transport, fault, rule, shown):
 
 
 @pytest.mark.parametrize(
+    ("fault", "rule", "shown"),
+    [
+        (
+            "logging.only-when-asked/sticky",
+            "logging.only-when-asked",
+            "notifications/message",
+        ),
+        (
+            "stateless.no-carry-over/capabilities",
+            "stateless.no-carry-over",
+            "sampling/createMessage",
+        ),
+        ("stdio.framing.reads-lines", "stdio.framing.reads-lines", "-32700"),
+    ],
+)
+def test_printed_command_prepares_the_process(fault, rule, shown):
+    report = check("--", SERVER, "--era", "modern", "--fault", fault)
+    command = report.result(rule)["evidence"]["command"]
+    pasted = subprocess.run(["sh", "-c", command], capture_output=True, check=False)
+    assert shown in pasted.stdout.decode(), command
+
+
+@pytest.mark.parametrize("transport", [[], HTTP], ids=" ".join)
+def test_no_request_takes_an_id_that_awaits_its_response(transport, tmp_path):
+    with reference("--era", "modern", *transport) as target:
+        check("--config", CONFIG, "--trace", tmp_path / "trace", *target)
+    awaited, sent = set(), 0
+    for line in map(json.loads, (tmp_path / "trace").read_text().splitlines()):
+        try:
+            message = json.loads(line.get("text", ""))
+            key = line["channel"], json.dumps(message["id"])
+        except (ValueError, TypeError, KeyError):
+            continue
+        if line["direction"] == "received" and "method" not in message:
+            awaited.discard(key)
+        elif (
+            line["direction"] == "sent"
+            and "method" in message
+            and message["id"] is not None
+        ):
+            assert key not in awaited
+            awaited.add(key)
+            sent += 1
+    assert sent > 200
+
+
+def test_errors_for_the_parts_of_a_line_blame_no_later_request():
+    report = check("--", SERVER, "--fault", "stdio.framing.reads-lines/long-too")
+    assert report.having("fail", "warn") == {"stdio.framing.reads-lines"}, report.text
+
+
+def test_a_503_that_names_a_pause_is_waited_out():
+    with reference(*HTTP, "--fault", "odd/busy") as busy, reference(*HTTP) as idle:
+        assert verdicts(check(*busy)) == verdicts(check(*idle))
+
+
+def test_list_that_depends_on_the_connection_names_what_differs():
+    rule = "tools.list.connection-independent"
+    assert "unlocked" in check("--", SERVER, "--fault", rule).result(rule)["message"]
+
+
+@pytest.mark.parametrize(
     ("target", "cause"),
     [
         (["--", "./no-such-command"], "No such file"),

@@ -142,6 +142,29 @@ static void judge_order(probe *p, digest first, digest later, const exchange *x)
     }
 }
 
+// A key that only one of the two sessions lists.
+static const char *lone_key(probe *p, session *there) {
+    listing both[2];
+    table keys[2] = {0};
+    for (size_t side = 0; side < 2; side++) {
+        both[side] =
+            listing_walk(side ? there : p->session, p->memory, (list_kind)p->item, NULL, true);
+        LIST_ADD(p->memory, p->sent, both[side].failed);
+        for (size_t i = 0; i < both[side].entries.count; i++) {
+            listed *entry = both[side].entries.items[i];
+            table_put(&keys[side], p->memory, slice_of(entry->key), entry);
+        }
+    }
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < both[side].entries.count; i++) {
+            if (!table_get(&keys[!side], slice_of(both[side].entries.items[i]->key))) {
+                return both[side].entries.items[i]->key;
+            }
+        }
+    }
+    return "an entry";
+}
+
 static void test_independence(probe *p) {
     const char *rule = independence_rules[p->item];
     const listing *all = surveyed_list(p);
@@ -160,6 +183,7 @@ static void test_independence(probe *p) {
         there->new_connections = true;
     }
     bool differs = there && differ_repeatably(p, used, there, NULL, &known);
+    const char *lone = differs ? lone_key(p, there) : "";
     if (own) {
         session_close(there);
     }
@@ -168,9 +192,9 @@ static void test_independence(probe *p) {
                      !differs               ? GRADE_HELD
                      : changing_tool_ran(p) ? GRADE_DOUBTFUL
                                             : GRADE_BROKEN,
-                     "%s gives one set on a used %s and another on a second one, three times over; "
-                     "earlier calls may have changed it there",
-                     list_method(p), p->session->process ? "process" : "connection");
+                     "%s gives one set on a used %s and another on a second one, three times over: "
+                     "only one has %.200s; earlier calls may have changed it there",
+                     list_method(p), p->session->process ? "process" : "connection", lone);
     } else {
         p->lost |= p->session->channel == CHANNEL_HTTP; // alone, requests keep to one connection
         probe_report(p, NULL, rule, GRADE_UNDECIDED, "%s",

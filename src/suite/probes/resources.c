@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#define UNLIKELY_NAME "mcpassay-none"
+
 enum { MOST_READ = 20, MOST_SEARCHED = 4 };
 
 static exchange *read_uri(probe *p, const char *uri) {
@@ -65,7 +67,7 @@ static size_t count_templates(plan *of) {
 
 // Only the server knows what exists under a template: a search may well find nothing.
 static void test_unlikely_member(probe *p, const char *pattern) {
-    const exchange *x = read_uri(p, uri_template_expand(p->memory, pattern, "mcpassay-none"));
+    const exchange *x = read_uri(p, uri_template_expand(p->memory, pattern, UNLIKELY_NAME));
     const cJSON *contents = json_get(x->result, "contents");
     if (x->code == ERROR_LEGACY_NOT_FOUND) {
         probe_grade(p, x, "resources.read.not-found", GRADE_BROKEN, "error -32602");
@@ -119,16 +121,46 @@ static bool judge_missing(probe *p, const exchange *x) {
     return x->error != NULL;
 }
 
-// If what exists fails in the same way, the server never got as far as looking.
+// If the list fails, or what exists fails alike, the server never got as far as looking.
 static bool fails_every_read(probe *p, const exchange *x) {
     const listing *all = &p->plan->survey->lists[LIST_RESOURCES];
-    bool fails = is_own_failure(x) && all->entries.count;
+    bool fails = is_own_failure(x) && (all->entries.count || all->failed);
     for (size_t i = 0; fails && i < all->entries.count && i < MOST_SEARCHED; i++) {
         const exchange *listed_one =
             probe_call(p, "resources/read", "{'uri':%s}", all->entries.items[i]->key);
         fails = listed_one->error && listed_one->code == x->code;
     }
     return fails;
+}
+
+static bool says_not_found(const exchange *x) {
+    return x->code == ERROR_INVALID_PARAMS || x->code == ERROR_LEGACY_NOT_FOUND ||
+           slice_contains(exchange_wording(x), "not found") ||
+           slice_contains(exchange_wording(x), "unknown resource");
+}
+
+// A server may refuse a scheme that is not its own before it looks. Beside what it lists, it looks.
+static const exchange *ask_for_missing(probe *p) {
+    const exchange *foreign = probe_call(p, "resources/read", "{'uri':%s}", MADE_UP_URI);
+    if (!foreign->error || says_not_found(foreign)) {
+        return foreign;
+    }
+    for (list_kind kind = LIST_RESOURCES; kind <= LIST_TEMPLATES; kind++) {
+        const listing *all = &p->plan->survey->lists[kind];
+        for (size_t i = 0; i < all->entries.count && i < MOST_SEARCHED; i++) {
+            const char *key = all->entries.items[i]->key;
+            const char *uri = kind == LIST_TEMPLATES
+                                  ? uri_template_expand(p->memory, key, UNLIKELY_NAME)
+                                  : arena_format(p->memory, "%s-" UNLIKELY_NAME, key);
+            if (uri && uri_valid(slice_of(uri)) && !text_starts(uri, "http")) {
+                const exchange *near = probe_call(p, "resources/read", "{'uri':%s}", uri);
+                if (near->error) {
+                    return near;
+                }
+            }
+        }
+    }
+    return foreign;
 }
 
 static void test_missing(probe *p) {
@@ -139,9 +171,9 @@ static void test_missing(probe *p) {
         }
     }
     p->doing = "resources/read of a resource that does not exist";
-    const exchange *missing = probe_call(p, "resources/read", "{'uri':%s}", MADE_UP_URI);
+    const exchange *missing = ask_for_missing(p);
     if (fails_every_read(p, missing)) {
-        p->detail = ", but so do listed ones";
+        p->detail = ", but listing or reading what exists fails too";
         probe_grade(p, missing, "resources.read.validates-uri", GRADE_UNDECIDED, NULL);
         probe_grade(p, missing, "resources.read.not-found", GRADE_UNDECIDED, NULL);
         probe_grade(p, missing, "resources.read.not-found-legacy", GRADE_UNDECIDED, NULL);

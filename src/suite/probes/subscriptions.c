@@ -1,5 +1,6 @@
 // Opens subscriptions. The monitors judge what they deliver.
 #include "suite/gateway.h"
+#include "suite/losses.h"
 #include "suite/probes/probes.h"
 
 #define ACKNOWLEDGED "notifications/subscriptions/acknowledged"
@@ -101,10 +102,10 @@ static void test_subscriptions(probe *p) {
         return;
     }
     p->plan->listens = true;
-    // Each asks for less than the first, under an id of another kind.
+    // Each asks for less than the first. No later request has one of these ids.
     static const char *const narrower[][2] = {
         {"{'toolsListChanged':true,'promptsListChanged':false}", "701"},
-        {"{'promptsListChanged':true,'resourcesListChanged':true}", "0"},
+        {"{'promptsListChanged':true,'resourcesListChanged':true}", "702"},
         {"{'toolsListChanged':true}", "'77'"},
         {"{}", "'listen-a'"},
     };
@@ -121,7 +122,9 @@ static void test_subscriptions(probe *p) {
         }
         bool both_open = is_acknowledged(x) && probe_fence(p, p->session) &&
                          first->outcome == OUTCOME_OPEN && !first->seen.closed;
-        probe_report(p, x, "subscriptions.concurrent", both_open ? GRADE_HELD : GRADE_BROKEN,
+        // An error that blames nothing in the request may be for want of resources.
+        grade otherwise = is_own_failure(x) ? GRADE_NOTE : GRADE_BROKEN;
+        probe_report(p, x, "subscriptions.concurrent", both_open ? GRADE_HELD : otherwise,
                      "a second subscription %s",
                      is_acknowledged(x)
                          ? "ends the first"
@@ -134,6 +137,14 @@ static void test_subscriptions(probe *p) {
     probe_quiet(p);
     probe_quiet(p);
     test_cancellation(p, first);
+}
+
+// A cancelled subscription gets no response, so its id stays taken: this follows the cases that
+// use the same one.
+static void test_falsy_id(probe *p) {
+    if (p->plan->listens) {
+        subscribe(p, full_filter(p), json_build(p->memory, "0"));
+    }
 }
 
 static void test_closure(probe *p) {
@@ -165,6 +176,7 @@ static void test_closure(probe *p) {
 
 const probe_kind subscription_probes[] = {
     {"subscriptions/listen", "", "modern", PLACE_ALONE, test_subscriptions, NULL},
+    {"a subscription with the id 0", "", "modern", PLACE_LAST, test_falsy_id, NULL},
     {"the call that closes subscriptions", "subscriptions.close.*", "modern", PLACE_LAST,
      test_closure, NULL},
     {0},

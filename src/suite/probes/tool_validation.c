@@ -70,6 +70,14 @@ static void test_keywords(probe *p, const tool_record *record, const cJSON *vali
     }
 }
 
+// Whether the text of a successful result says that the call was refused.
+static bool reads_as_refusal(const exchange *x, const char *argument) {
+    slice text = exchange_wording(x);
+    bool names_it = slice_contains(text, arena_lower(x->memory, slice_of(argument)));
+    return slice_starts(text, "error") || slice_starts(text, "invalid") ||
+           (names_it && (slice_contains(text, "required") || slice_contains(text, "missing")));
+}
+
 void test_validation(probe *p, const tool_record *record, const cJSON *full) {
     const cJSON *schema = tool_input_schema(p, record);
     const char *needed = required_argument(schema, record->arguments);
@@ -81,10 +89,13 @@ void test_validation(probe *p, const tool_record *record, const cJSON *full) {
         p->doing =
             arena_format(p->memory, "%s without its required argument %.80s", p->doing, needed);
         exchange *x = probe_ask(p, &call);
+        bool in_words = exchange_succeeded(x) && reads_as_refusal(x, needed);
+        p->detail = in_words ? " that reads as a refusal but lacks isError" : NULL;
         // A refusal shows nothing unless the same call with the argument succeeds.
-        validates = (record->succeeded || exchange_succeeded(x)) &&
-                    probe_expect(p, x, "tools.call.validates-input", !exchange_succeeded(x),
-                                 "an error or isError");
+        validates =
+            (record->succeeded || exchange_succeeded(x)) &&
+            probe_expect_or(p, x, "tools.call.validates-input", !exchange_succeeded(x),
+                            in_words ? GRADE_DOUBTFUL : GRADE_BROKEN, "an error or isError");
     } else if (record->succeeded) {
         probe_skip(p, "tools.call.validates-input", "no tool that may run has a required argument");
     }

@@ -1,6 +1,9 @@
 // A fault often sits in one branch of a tool, so read-only tools are also called with the other
-// values of their enumerations and switches, and with text that is not ASCII.
+// values of their enumerations and switches, with text that is not ASCII, and with as little as
+// their schemas allow.
 #include "suite/probes/probes.h"
+
+#include <string.h>
 
 enum { MOST_TOOLS = 30, MOST_VARIANTS = 8 };
 
@@ -22,6 +25,19 @@ static void try_value(variants *all, const char *name, const cJSON *value) {
         request call = tool_request(p, probe_tool(p), arguments);
         all->sent[all->count++] = probe_send(p, &call);
     }
+}
+
+// The least number or the empty array often leads to an empty result. As a time-out, it may mean
+// for ever.
+static const cJSON *least_value(arena *memory, const cJSON *property) {
+    const cJSON *minimum = json_get(property, "minimum");
+    if (text_is(json_get_text(property, "type"), "array")) {
+        return json_new(memory, cJSON_Array);
+    }
+    return cJSON_IsNumber(minimum) && minimum->valuedouble >= 0 &&
+                   !strcasestr(property->string, "time") && !strcasestr(property->string, "wait")
+               ? minimum
+               : NULL;
 }
 
 static void test_variants(probe *p) {
@@ -46,6 +62,12 @@ static void test_variants(probe *p) {
         }
         JSON_EACH (choice, name && cJSON_IsArray(choices) ? choices : NULL) {
             try_value(&all, name, choice);
+        }
+    }
+    JSON_EACH (property, json_get(all.schema, "properties")) {
+        const cJSON *least = property->string ? least_value(p->memory, property) : NULL;
+        if (least) {
+            try_value(&all, property->string, least);
         }
     }
     for (size_t i = 0; i < all.count; i++) {

@@ -225,6 +225,7 @@ const fault core_faults[] = {
     FAULT("stdio.framing.one-per-line/two-on-a-line", FAIL, MODERN,
           REWRITE(AT_FRAME, "progress report", "\n", "")),
     FAULT("stdio.framing.reads-lines", FAIL, MODERN, WRAP(AT_DUTY, "read !longer:4096", "", "\n")),
+    FAULT("stdio.framing.reads-lines/long-too", FAIL, MODERN, WRAP(AT_DUTY, "read", "", "\n")),
     FAULT("stdio.framing.reads-lines/first-of-several", FAIL, MODERN UNANSWERED,
           DO(AT_DUTY, "read", keep_first_line, NULL, NULL)),
     FAULT("jsonrpc.result.id/split-character", FAIL, LEGACY,
