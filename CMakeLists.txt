@@ -1,6 +1,14 @@
-cmake_minimum_required(VERSION 3.20)
-project(mcpassay VERSION 0.2.1 LANGUAGES C
+cmake_minimum_required(VERSION 4.4)
+project(mcpassay VERSION 0.3.0 LANGUAGES C
         DESCRIPTION "Conformance suite and protocol fuzzer for MCP servers")
+
+set(least_version_GNU 16)
+set(least_version_Clang 22)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${least_version_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "mcpassay needs GCC ${least_version_GNU} or Clang ${least_version_Clang}, but "
+                      "${CMAKE_C_COMPILER} is version ${CMAKE_C_COMPILER_VERSION}. "
+                      "Name another compiler in CC, and configure with --fresh.")
+endif()
 
 option(MCPASSAY_SANITIZE "Build everything under ASan and UBSan" OFF)
 option(MCPASSAY_TESTS "Build the tests (needs Check and libevent)" OFF)
@@ -9,7 +17,8 @@ option(MCPASSAY_WERROR "Treat compiler warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

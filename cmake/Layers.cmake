@@ -16,12 +16,16 @@ endfunction()
 # embed_files(LAYER SYMBOL GLOB) compiles the matching files into `const embedded_file SYMBOL[]`.
 function(embed_files layer symbol pattern)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
+  set(arrays "")
+  set(rows "")
+  foreach(path IN LISTS files)
+    cmake_path(GET path FILENAME name)
+    string(MAKE_C_IDENTIFIER file_${name} array)
+    string(APPEND arrays "static const unsigned char ${array}[] = {\n#embed \"${path}\" suffix(,)\n0};\n")
+    string(APPEND rows "{\"${name}\", {(const char *)${array}, sizeof ${array} - 1}},\n")
+  endforeach()
   set(output ${PROJECT_BINARY_DIR}/embedded/${symbol}.c)
-  set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-  add_custom_command(
-    OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DSYMBOL=${symbol} -DOUTPUT=${output} "-DFILES=${files}" -P ${script}
-    DEPENDS ${files} ${script}
-    VERBATIM)
+  file(GENERATE OUTPUT ${output} CONTENT
+       "#include \"base/embedded.h\"\n${arrays}const embedded_file ${symbol}[] = {\n${rows}{}};\n")
   target_sources(mcpassay_${layer} PRIVATE ${output})
 endfunction()

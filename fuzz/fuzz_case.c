@@ -22,8 +22,7 @@ static void exercise(arena *memory, const step *each) {
     }
 }
 
-void fuzz_one(arena *memory, slice input, rng *dice) {
-    (void)dice;
+void fuzz_one(arena *memory, slice input, rng *) {
     buffer quoted = {0};
     buffer back = {0};
     case_quote(&quoted, input);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 // The start of a body tells JSON from an event stream, whatever its label.
-enum { SNIFFED_BYTES = 8 };
+constexpr int SNIFFED_BYTES = 8;
 
 typedef struct {
     arena *memory;

@@ -9,7 +9,7 @@
 void fuzz_one(arena *memory, slice input, rng *dice);
 
 #define REQUIRE(property) ((property) ? (void)0 : property_broken(__FILE__, __LINE__, #property))
-_Noreturn void property_broken(const char *file, int line, const char *property);
+[[noreturn]] void property_broken(const char *file, int line, const char *property);
 
 // Takes a few bytes off `rest`, in a block of their own so that reading past them is seen.
 slice take_chunk(arena *memory, slice *rest, rng *dice);

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VARIATIONS = 200, LARGEST_INPUT = 1 << 20 };
+constexpr int VARIATIONS = 200;
+constexpr int LARGEST_INPUT = 1 << 20;
 
 static void run(slice input) {
     uint8_t *exact = memcpy(memory_new(input.len), input.data, input.len);

@@ -15,22 +15,23 @@ add_words() {
     mapfile -d '' -O "${#arguments[@]}" arguments < <(xargs -r printf '%s\0' <<<"$2")
 }
 
-install_build_tools() {
-    if hash cmake cc make 2>/dev/null && pkg-config --exists libcurl libcjson libpcre2-8; then
+install_libraries() {
+    if hash make 2>/dev/null && pkg-config --exists libcurl libcjson libpcre2-8; then
         return
     fi
     local as_root=()
     ((EUID == 0)) || as_root=(sudo)
     "${as_root[@]}" apt-get update -q
-    "${as_root[@]}" apt-get install -qy --no-install-recommends build-essential cmake pkg-config \
+    "${as_root[@]}" apt-get install -qy --no-install-recommends make pkg-config \
         libcurl4-openssl-dev libcjson-dev libpcre2-dev
 }
 
 build() {
     local folder=${RUNNER_TEMP:?}/mcpassay-build
     echo "::group::Build mcpassay"
-    install_build_tools
-    cmake -S "$(dirname "$0")/.." -B "$folder"
+    install_libraries
+    cmake -S "$(dirname "$0")/.." -B "$folder" ||
+        refuse "the build needs GCC 16 or Clang 22, and CMake 4.4; install them, or give 'binary'"
     cmake --build "$folder" --target mcpassay --parallel "$(nproc)"
     echo "::endgroup::"
     program=$folder/mcpassay

@@ -16,7 +16,7 @@ SOURCES = ROOT / "tests/interop"
 WORK = Path(os.environ.get("MCPASSAY_INTEROP", ROOT / "build/interop")).resolve()
 SERVERS = json.loads((SOURCES / "servers.json").read_text())
 
-Command = Sequence[str | Path]
+type Command = Sequence[str | Path]
 
 
 def run(command: Command, cwd: Path | None = None, timeout: int | None = None) -> bool:

@@ -3,12 +3,13 @@
 #include "base/format.h"
 
 #include <ctype.h>
-#include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_BLOCK = 960, LARGEST_BLOCK = 64 * 1024, EXIT_COULD_NOT_TEST = 3 };
+constexpr int FIRST_BLOCK = 960;
+constexpr int LARGEST_BLOCK = 64 * 1024;
+constexpr int EXIT_COULD_NOT_TEST = 3;
 
 typedef struct block {
     struct block *next;

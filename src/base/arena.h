@@ -16,7 +16,7 @@ void arena_clear(arena *memory);
 // The bytes that it has taken from the heap.
 size_t arena_size(const arena *memory);
 // Zeroed.
-__attribute__((returns_nonnull)) void *arena_alloc(arena *memory, size_t size);
+[[gnu::returns_nonnull]] void *arena_alloc(arena *memory, size_t size);
 // A NUL-terminated copy.
 char *arena_text(arena *memory, slice bytes);
 // The same in lower case.
@@ -39,13 +39,12 @@ PRINTF_LIKE(2, 0) char *arena_vformat(arena *memory, const char *format, va_list
     ((list).items = arena_grow(memory, (list).items, (list).count, sizeof *(list).items),          \
      (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
 // NOLINTEND(bugprone-sizeof-expression)
-__attribute__((returns_nonnull)) void *arena_grow(arena *memory, void *items, size_t count,
-                                                  size_t size);
+[[gnu::returns_nonnull]] void *arena_grow(arena *memory, void *items, size_t count, size_t size);
 typedef LIST(const char *) text_list;
 
 // realloc, and zeroed malloc, for the few things that outlive every arena.
-__attribute__((returns_nonnull)) void *memory_resize(void *old, size_t size);
-__attribute__((returns_nonnull)) void *memory_new(size_t size);
-_Noreturn void memory_exhausted(void);
+[[gnu::returns_nonnull]] void *memory_resize(void *old, size_t size);
+[[gnu::returns_nonnull]] void *memory_new(size_t size);
+[[noreturn]] void memory_exhausted(void);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_KEPT = 256 * 1024 };
+constexpr int LARGEST_KEPT = 256 * 1024;
 
 static void reserve(buffer *out, size_t extra) {
     if (extra >= out->capacity - out->len) {

@@ -9,20 +9,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_FILE = 256 << 20 };
+constexpr int LARGEST_FILE = 256 << 20;
 
 const char *file_read(arena *memory, const char *path, slice *text) {
-    FILE *file = text_is(path, "-") ? stdin : fopen(path, "rb");
+    bool piped = text_is(path, "-");
+    FILE *file = piped ? stdin : fopen(path, "rb");
     if (!file) {
         return strerror(errno);
     }
     buffer bytes = {0};
     char chunk[65536];
-    for (size_t got; bytes.len <= LARGEST_FILE && (got = fread(chunk, 1, sizeof chunk, file));) {
-        buffer_add(&bytes, (slice){chunk, got});
+    while (bytes.len <= LARGEST_FILE && !feof(file) && !ferror(file)) {
+        buffer_add(&bytes, (slice){chunk, fread(chunk, 1, sizeof chunk, file)});
     }
     const char *cause = ferror(file) ? strerror(errno) : NULL;
-    if (file != stdin) {
+    if (!piped) {
         fclose(file);
     }
     if (bytes.len > LARGEST_FILE) {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORTEST_QUOTATION = 40 };
+constexpr int SHORTEST_QUOTATION = 40;
 
 static const char ellipsis[] = "...";
 

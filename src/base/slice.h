@@ -2,12 +2,11 @@
 #ifndef BASE_SLICE_H
 #define BASE_SLICE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#define PRINTF_LIKE(text, first) [[gnu::format(printf, text, first)]]
 // For "%.*s".
 #define SLICE_ARG(s) (int)(s).len, (s).data ? (s).data : ""
 

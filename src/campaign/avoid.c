@@ -1,11 +1,11 @@
 #include "campaign/worker.h"
 
-enum { MOST_AVOIDED = 500 };
+constexpr int MOST_AVOIDED = 500;
 // A place rests while it has lost more than a second and this share of the campaign.
-static const double share_of_time = 0.2;
+constexpr double share_of_time = 0.2;
 // A time-out or a restart buys nothing, unlike the wait for a slow answer, so it counts more.
-static const double long_loss = 0.25;
-static const double long_loss_weight = 5;
+constexpr double long_loss = 0.25;
+constexpr double long_loss_weight = 5;
 
 account *avoid_account(worker *self, const move *one) {
     slice place = slice_of(move_place(self->pool->era, one));
@@ -32,7 +32,7 @@ static bool spares_the_harmless(const worker *self, const traits *avoided) {
 
 // Two harmful inputs widen to what they share, unless a harmless one has all that too.
 void avoid_learn(worker *self, const script *harmful) {
-    enum { ENOUGH_TO_COMPARE = 20 };
+    constexpr int ENOUGH_TO_COMPARE = 20;
     arena *scratch = arena_new();
     traits own = traits_of(scratch, self->pool->era, harmful);
     traits *widened = NULL;

@@ -2,7 +2,11 @@
 
 #include <ctype.h>
 
-enum { DEEPEST = 4, MEMBERS_READ = 12, TEXT_READ = 160, WORDS_READ = 10, ECHO_SEARCHED = 2048 };
+constexpr int DEEPEST = 4;
+constexpr int MEMBERS_READ = 12;
+constexpr int TEXT_READ = 160;
+constexpr int WORDS_READ = 10;
+constexpr int ECHO_SEARCHED = 2048;
 
 static bool in_word(char byte) {
     return isalnum((unsigned char)byte) || byte == '_';
@@ -23,7 +27,8 @@ slice next_word(slice *rest) {
 }
 
 bool word_is_lasting(slice word) {
-    enum { SHORTEST = 3, LONGEST = 20 };
+    constexpr int SHORTEST = 3;
+    constexpr int LONGEST = 20;
     bool letters = word.len >= SHORTEST && word.len <= LONGEST;
     for (size_t i = 0; letters && i < word.len; i++) {
         letters = !isdigit((unsigned char)word.data[i]);

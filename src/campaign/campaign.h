@@ -6,7 +6,7 @@
 #include "results/secrets.h"
 #include "suite/case.h"
 
-enum { MOST_WORKERS = 64 };
+constexpr int MOST_WORKERS = 64;
 
 typedef struct {
     size_t inputs;     // messages that were sent, without pings and the repeats of triage

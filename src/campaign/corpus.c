@@ -9,8 +9,11 @@
 // own, or the many ways of being refused would crowd out the valid ones.
 static const size_t most_kept[2] = {1500, 500};
 static const size_t most_per_place[2] = {150, 30};
-enum { LARGEST_KEPT = 2048, MOST_WORDS = 1000 };
-enum { LONGEST_SEED = 16, MOST_OFFERS = 8, MOST_ROUNDS = 5 };
+constexpr int LARGEST_KEPT = 2048;
+constexpr int MOST_WORDS = 1000;
+constexpr int LONGEST_SEED = 16;
+constexpr int MOST_OFFERS = 8;
+constexpr int MOST_ROUNDS = 5;
 
 corpus *corpus_new(arena *memory, session *era) {
     corpus *pool = ARENA_NEW(memory, corpus);
@@ -59,7 +62,7 @@ const entry *corpus_seed(corpus *pool, script moves) {
 }
 
 void corpus_add_word(corpus *pool, slice word) {
-    enum { LONGEST_WORD = 32 };
+    constexpr int LONGEST_WORD = 32;
     if (word.len < 2 || word.len > LONGEST_WORD || pool->words.count == MOST_WORDS ||
         table_get(&pool->known_words, word)) {
         return;
@@ -121,7 +124,8 @@ static bool interrupts_anew(corpus *pool, const script *input) {
 }
 
 static void find_offers(corpus *pool, const cJSON *value, const char *pointer, text_list *offers) {
-    enum { LONGEST_POINTER = 60, LONGEST_OFFER = 4096 };
+    constexpr int LONGEST_POINTER = 60;
+    constexpr int LONGEST_OFFER = 4096;
     if (json_text(value) && strlen(json_text(value)) < LONGEST_OFFER) {
         LIST_ADD(pool->memory, *offers, pointer);
         corpus_add_word(pool, slice_of(json_text(value)));
@@ -137,7 +141,7 @@ static void find_offers(corpus *pool, const cJSON *value, const char *pointer, t
 }
 
 static void note_response(corpus *pool, move *one, const exchange *x) {
-    enum { TEXT_READ = 400 };
+    constexpr int TEXT_READ = 400;
     one->offers = (text_list){0};
     find_offers(pool, x->result, "/result", &one->offers);
     for (slice rest = slice_part(slice_of(behaviour_text(x)), 0, TEXT_READ); rest.len;) {

@@ -76,7 +76,7 @@ const move *culprit_of(const script *moves, const symptom *seen) {
 }
 
 static bool is_large(arena *memory, const move *one) {
-    enum { LARGE = 60000 };
+    constexpr int LARGE = 60000;
     return move_bytes(memory, one).len > LARGE;
 }
 
@@ -101,7 +101,7 @@ static const char *subject_of(arena *memory, const session *era, const move *one
 
 static const char *title_of(arena *memory, const session *era, const script *moves,
                             const symptom *seen) {
-    enum { FEW = 12 };
+    constexpr int FEW = 12;
     const move *one = culprit_of(moves, seen);
     const char *subject = !one ? "its opening"
                           : moves->count > FEW && seen->culprit == NO_CULPRIT

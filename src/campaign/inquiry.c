@@ -2,15 +2,15 @@
 
 #include "campaign/shrink.h"
 
-enum { MOST_ATTEMPTS = 600 };
-static const double most_seconds = 20;
-static const double seconds_for_a_race = 5; // whose trials often mislead
-static const double grace_seconds = 3;      // past --time
-static const double linger_seconds = 0.3;
-static const double brief_patience = 0.25;
+constexpr int MOST_ATTEMPTS = 600;
+constexpr double most_seconds = 20;
+constexpr double seconds_for_a_race = 5; // whose trials often mislead
+constexpr double grace_seconds = 3;      // past --time
+constexpr double linger_seconds = 0.3;
+constexpr double brief_patience = 0.25;
 
 bool starts_are_dear(const worker *self) {
-    static const double dear_seconds = 0.25;
+    constexpr double dear_seconds = 0.25;
     return self->start_seconds > dear_seconds;
 }
 

@@ -1,6 +1,7 @@
 #include "campaign/mutate.h"
 
-enum { TRIES = 8, MOST_STACKED = 4 };
+constexpr int TRIES = 8;
+constexpr int MOST_STACKED = 4;
 
 // Later moves more often: the earlier ones have set the scene.
 static move *choose_message(const mutator *m, const script *moves) {

@@ -1,7 +1,10 @@
 // Arguments guided by their schema: mostly of the right type, so that they get past validation.
 #include "campaign/mutate.h"
 
-enum { DEEPEST = 6, MOST_ITEMS = 4, LONGEST_BOUND = 4096, MEMBERS_AT_ONCE = 3 };
+constexpr int DEEPEST = 6;
+constexpr int MOST_ITEMS = 4;
+constexpr int LONGEST_BOUND = 4096;
+constexpr int MEMBERS_AT_ONCE = 3;
 
 typedef struct {
     const mutator *m;

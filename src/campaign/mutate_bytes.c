@@ -4,8 +4,7 @@
 
 #include <ctype.h>
 
-#define BYTES(literal)                                                                             \
-    { literal, sizeof(literal) - 1 }
+#define BYTES(literal) {literal, sizeof(literal) - 1}
 
 // clang-format off
 static const slice between_tokens[] = {

@@ -35,7 +35,7 @@ static const header others[] = {
 
 // What a header can carry of `text`, which may still be what no client may send.
 static const char *sendable(const char *text) {
-    enum { LONGEST = 70000 };
+    constexpr int LONGEST = 70000;
     return strpbrk(text, "\r\n") || strlen(text) > LONGEST ? "" : text;
 }
 
@@ -101,7 +101,7 @@ static header any_change(const mutator *m, const move *one) {
 }
 
 void mutate_headers(const mutator *m, move *one) {
-    enum { MOST_CHANGES = 4 };
+    constexpr int MOST_CHANGES = 4;
     header field = any_change(m, one);
     field.value = field.value ? sendable(field.value) : NULL;
     if (one->headers.count >= MOST_CHANGES) {

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-enum { MOST_NODES = 48, CHILDREN_VISITED = 16, DEEPEST = 8 };
+constexpr int MOST_NODES = 48;
+constexpr int CHILDREN_VISITED = 16;
+constexpr int DEEPEST = 8;
 
 static void collect(arena *memory, cJSON *node, bool strings, size_t depth, node_list *found) {
     if (strings ? cJSON_IsString(node) : cJSON_IsObject(node) || cJSON_IsArray(node)) {

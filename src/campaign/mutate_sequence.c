@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_SEQUENCE = 8 };
+constexpr int LONGEST_SEQUENCE = 8;
 
 static void add_move(const mutator *m, script *moves, move added) {
     added.label = script_last_label(moves) + 1;
@@ -32,7 +32,7 @@ static const char *slot_for(const mutator *m, const move *taker, const char *off
 }
 
 static void borrow(const mutator *m, script *moves) {
-    enum { MOST_BORROWED = 2 };
+    constexpr int MOST_BORROWED = 2;
     static const char *const suffixes[] = {"", "", "", "", "", "0", "A", "=", "%"};
     move *taker = &moves->items[moves->count - 1];
     const move *lender = &moves->items[rng_below(m->dice, moves->count - 1)];

@@ -2,7 +2,7 @@
 #include "campaign/stage.h"
 #include "client/mirroring.h"
 
-enum { MOST_SYMPTOMS = 16 };
+constexpr int MOST_SYMPTOMS = 16;
 
 bool symptom_is_wait(const symptom *seen) {
     return seen->kind == SYMPTOM_STUCK || seen->kind == SYMPTOM_SILENCE;
@@ -146,7 +146,7 @@ static const char *how_it_went(const stage *self, process *server) {
 }
 
 void oracle_blame_server(stage *self, const exchange *ping) {
-    static const double exit_wait = 0.5;
+    constexpr double exit_wait = 0.5;
     performance *show = self->current;
     process *server = self->session->process ? self->session->process : self->client->hosted;
     symptom seen = {.kind = ping->outcome == OUTCOME_DROPPED ? SYMPTOM_CRASH : SYMPTOM_STUCK,

@@ -5,7 +5,9 @@
 
 #include <signal.h>
 
-enum { LINES_PER_WRITE = 16, DEFAULT_CONNECTIONS = 6, HASTE = 20 };
+constexpr int LINES_PER_WRITE = 16;
+constexpr int DEFAULT_CONNECTIONS = 6;
+constexpr int HASTE = 20;
 
 typedef struct {
     stage *stage;
@@ -189,7 +191,7 @@ static bool has_free_connection(void *context) {
 // Only a wait for one exchange repeats it after a 429 or resumes its stream, so after a moment
 // the oldest one is waited for.
 static void await_connection(player *p) {
-    static const double moment = 0.02;
+    constexpr double moment = 0.02;
     while (p->session->channel != CHANNEL_STDIO &&
            !loop_wait(p->client->events, has_free_connection, p,
                       client_now(p->client) + (p->expired ? 0 : moment))) {

@@ -3,7 +3,10 @@
 #include "campaign/mutate.h"
 #include "campaign/worker.h"
 
-enum { WIDEST = 96, WIDEST_AT_A_RATE = 4, WIDENING = 4, MOST_AVOIDED_IN_A_ROW = 50 };
+constexpr int WIDEST = 96;
+constexpr int WIDEST_AT_A_RATE = 4;
+constexpr int WIDENING = 4;
+constexpr int MOST_AVOIDED_IN_A_ROW = 50;
 
 typedef struct {
     script moves;
@@ -130,7 +133,7 @@ static void renew_repeated_ids(worker *self, played_round *round) {
 
 // Later requests were answered well before it, so the wait was for it alone.
 static bool is_straggler(const performance *show, size_t index) {
-    static const double lead = 0.003;
+    constexpr double lead = 0.003;
     for (size_t i = index + 1; i < show->played && show->spent[index] > lead; i++) {
         if (show->sent[i] && show->sent[i]->answers &&
             show->sent[i]->answered_at + lead < show->sent[index]->answered_at) {

@@ -142,7 +142,7 @@ listed *move_tool(const session *era, const move *one) {
 }
 
 listed *move_target(const session *era, const move *one) {
-    enum { PROMPTS_TOLD_APART = 64 };
+    constexpr int PROMPTS_TOLD_APART = 64;
     const listing *prompts = &era->survey->lists[LIST_PROMPTS];
     size_t count = text_is(move_method(one), "prompts/get") ? prompts->entries.count : 0;
     for (size_t i = 0; i < count && i < PROMPTS_TOLD_APART; i++) {

@@ -45,7 +45,8 @@ typedef struct {
 typedef LIST(move) script;
 
 // An id or a progress token in this range stands for a new one. Raw moves use those below 1000.
-enum { FIRST_PLAIN_ID = 900, LAST_PLAIN_ID = 1000000000 };
+constexpr int FIRST_PLAIN_ID = 900;
+constexpr int LAST_PLAIN_ID = 1000000000;
 bool id_is_plain(const cJSON *id);
 // The same for ids that a server may well take for one: 1, 1.0, 1.5 and "1".
 slice id_likeness(arena *memory, const cJSON *id);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FIRST_TOKEN = 5000 }; // clear of the ids that a replay gives out
+constexpr int FIRST_TOKEN = 5000; // clear of the ids that a replay gives out
 
 typedef struct {
     buffer *out;

@@ -4,7 +4,10 @@
 #include "suite/facts.h"
 #include "suite/variables.h"
 
-enum { MOST_PER_LIST = 1000, EXAMPLES_IN_ALL = 600, MOST_EXAMPLES = 12, HEAVIEST = 8 };
+constexpr int MOST_PER_LIST = 1000;
+constexpr int EXAMPLES_IN_ALL = 600;
+constexpr int MOST_EXAMPLES = 12;
+constexpr int HEAVIEST = 8;
 
 typedef struct {
     corpus *pool;
@@ -131,7 +134,7 @@ static void sow_entry(const sower *s, list_kind kind, listed *item, size_t index
 }
 
 static void sow_list(const sower *s, list_kind kind) {
-    enum { MOST_PAGES = 16 };
+    constexpr int MOST_PAGES = 16;
     const listing *all = &s->era->survey->lists[kind];
     sow(s, 1, list_kinds[kind].method, NULL);
     for (size_t i = 1; i < all->pages.count; i += 1 + all->pages.count / MOST_PAGES) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEW_MOVES = 12 };
+constexpr int FEW_MOVES = 12;
 
 typedef struct {
     const shrinker *by;
@@ -111,7 +111,7 @@ static void shrink_array(const work *w, cJSON *array) {
 }
 
 static void shrink_members(const work *w, cJSON *parent) {
-    enum { MOST_TRIED = 24 };
+    constexpr int MOST_TRIED = 24;
     for (size_t i = 0; i < json_count(parent) && i < MOST_TRIED && may_go_on(w);) {
         const cJSON *child = cJSON_GetArrayItem(parent, (int)i);
         bool stays = is_standard(w, child) || text_is(child->string, META_CAPABILITIES) ||
@@ -122,7 +122,8 @@ static void shrink_members(const work *w, cJSON *parent) {
 }
 
 static void shrink_text(const work *w, cJSON *node) {
-    enum { SHORT = 8, PRECISION = 64 };
+    constexpr int SHORT = 8;
+    constexpr int PRECISION = 64;
     size_t len = strlen(node->valuestring);
     for (size_t cut = len / 2; cut && cut > len / PRECISION && len > SHORT && may_go_on(w);
          cut /= 2) {
@@ -173,7 +174,7 @@ static size_t token_start(slice text, size_t offset) {
 }
 
 static void shrink_raw(const work *w) {
-    enum { MOST_CUTS = 48 };
+    constexpr int MOST_CUTS = 48;
     buffer text = {0};
     for (size_t chunk = w->one->raw.len; chunk && chunk * MOST_CUTS >= w->one->raw.len;
          chunk /= 2) {

@@ -6,7 +6,9 @@
 
 #include <string.h>
 
-enum { DEEPEST = 16, LONGEST_TEXT = 32768, LONGEST_NUMBER = 21 };
+constexpr int DEEPEST = 16;
+constexpr int LONGEST_TEXT = 32768;
+constexpr int LONGEST_NUMBER = 21;
 
 typedef struct {
     const char *name;
@@ -159,8 +161,7 @@ static bool is_filter(const cJSON *value) {
 
 #define MODERN REVISION_BIT(REVISION_MODERN)
 #define LEGACY (REVISIONS_ALL & ~MODERN)
-#define META                                                                                       \
-    { "_meta", is_object, false }
+#define META {"_meta", is_object, false}
 #define ROUND                                                                                      \
     {"inputResponses", is_answers, false}, {                                                       \
         "requestState", is_text, false                                                             \

@@ -4,7 +4,9 @@
 
 #include <stdlib.h>
 
-enum { DEEPEST = 8, CHILDREN_READ = 24, TEXT_READ = 256 };
+constexpr int DEEPEST = 8;
+constexpr int CHILDREN_READ = 24;
+constexpr int TEXT_READ = 256;
 
 // Those from EMPTY on are unusual wherever they stand.
 // clang-format off

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-enum { MOST_STEPS = 300 };
+constexpr int MOST_STEPS = 300;
 
 typedef enum {
     RULING_UNSEEN,      // it did not happen again

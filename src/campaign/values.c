@@ -97,7 +97,7 @@ static const char *any_word(const value_source *from) {
 }
 
 const char *odd_text(const value_source *from) {
-    enum { PAST_A_MEGABYTE = (1 << 20) + 1 };
+    constexpr int PAST_A_MEGABYTE = (1 << 20) + 1;
     static const char *const units[] = {"a", "a", "a", "9", " ", "\xC3\xA9", "\xF0\x9F\x8C\x8D",
                                         "("};
     size_t choice = rng_below(from->dice, 10);
@@ -157,7 +157,7 @@ const char *word_swapped(const value_source *from, const char *word) {
 }
 
 const char *text_changed(const value_source *from, const char *text) {
-    enum { LONGEST_CHANGED = 2048 };
+    constexpr int LONGEST_CHANGED = 2048;
     slice old = slice_of(text);
     if (old.len > LONGEST_CHANGED) {
         return odd_text(from);
@@ -218,7 +218,7 @@ static cJSON *nested(const value_source *from) {
 }
 
 static cJSON *many(const value_source *from, const cJSON *item) {
-    enum { LONGEST_ITEM = 64 };
+    constexpr int LONGEST_ITEM = 64;
     bool small = item && strlen(json_print(from->memory, item)) <= LONGEST_ITEM;
     cJSON *array = json_new(from->memory, cJSON_Array);
     size_t count =

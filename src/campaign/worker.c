@@ -9,9 +9,12 @@
 
 // The first sessions are short, so that a slow server soon sees every era and kind of input. They
 // grow fast, as a new process of a JIT-compiled server is several times slower than a warm one.
-enum { FIRST_SESSION = 1500, GROWTH = 8, LONGEST_SESSION = 192000 };
-enum { FIRST_WIDTH = 4, MOST_IDLE_ROUNDS = 100 };
-static const double tick_interval = 0.2;
+constexpr int FIRST_SESSION = 1500;
+constexpr int GROWTH = 8;
+constexpr int LONGEST_SESSION = 192000;
+constexpr int FIRST_WIDTH = 4;
+constexpr int MOST_IDLE_ROUNDS = 100;
+constexpr double tick_interval = 0.2;
 
 bool worker_out_of_time(const worker *self, double grace) {
     return self->options->seconds > 0 &&
@@ -120,8 +123,7 @@ static void conduct(void *argument) {
     }
 }
 
-static void on_tick(void *context, short revents) {
-    (void)revents;
+static void on_tick(void *context, short) {
     worker *self = context;
     self->ticker.due = client_now(self->stage.client) + tick_interval;
     self->tick(self);

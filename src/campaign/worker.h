@@ -8,7 +8,9 @@
 
 #include <stdatomic.h>
 
-enum { MOST_FINDINGS = 100, ROUNDS_REMEMBERED = 32, LONGEST_LINE = 240 };
+constexpr int MOST_FINDINGS = 100;
+constexpr int ROUNDS_REMEMBERED = 32;
+constexpr int LONGEST_LINE = 240;
 
 typedef struct {
     char name[LONGEST_LINE], rule[LONGEST_LINE], title[LONGEST_LINE];
@@ -150,7 +152,7 @@ void finding_write(buffer *out, const worker *self, const script *moves, const s
                    double linger);
 // Tells crashes apart, by how the process ended and by the first `words` of its last complaint.
 uint64_t finding_signature(const symptom *seen, size_t words);
-enum { SIGNATURE_WORDS = 4 };
+constexpr int SIGNATURE_WORDS = 4;
 // Others' text without secrets and control characters; its lines are joined by `line_break`.
 const char *finding_printable(arena *memory, const secrets *known, slice text,
                               const char *line_break);

@@ -24,7 +24,7 @@ enum {
     OPTION_FAIL_ON,
     OPTION_TRACE,
 };
-enum { LOG_INTERVAL = 5 };
+constexpr int LOG_INTERVAL = 5;
 
 #define RUN_HELP                                                                                   \
     "  --revision REVISION     demand a revision, such as 2025-06-18; `all` tries each\n"          \

@@ -8,7 +8,8 @@
 
 #include <getopt.h>
 
-enum { LABEL_WIDTH = 11, TEXT_WIDTH = 80 };
+constexpr int LABEL_WIDTH = 11;
+constexpr int TEXT_WIDTH = 80;
 
 static const char help[] =
     "Usage: mcpassay explain RULE\n"

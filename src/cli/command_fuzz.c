@@ -20,8 +20,12 @@ enum {
     OPTION_RATE,
     OPTION_ALLOW_REMOTE
 };
-enum { DEFAULT_SECONDS = 60, REMOTE_RATE = 10, MOST_SECONDS = 100000000, LOG_INTERVAL = 10 };
-enum { LONGEST_COUNT = 15, SEEDS = 1000000 };
+constexpr int DEFAULT_SECONDS = 60;
+constexpr int REMOTE_RATE = 10;
+constexpr int MOST_SECONDS = 100000000;
+constexpr int LOG_INTERVAL = 10;
+constexpr int LONGEST_COUNT = 15;
+constexpr int SEEDS = 1000000;
 
 static const char help[] =
     "Usage: mcpassay fuzz [options] TARGET\n"

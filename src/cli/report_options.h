@@ -10,7 +10,8 @@
 #include <getopt.h>
 
 // getopt_long returns this plus the report_format, or OPTION_VERBOSE.
-enum { OPTION_FORMAT = 0x1000, OPTION_VERBOSE = OPTION_FORMAT + FORMAT_COUNT };
+constexpr int OPTION_FORMAT = 0x1000;
+constexpr int OPTION_VERBOSE = OPTION_FORMAT + FORMAT_COUNT;
 
 // clang-format off
 #define REPORT_OPTIONS                                                                             \

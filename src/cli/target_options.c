@@ -11,7 +11,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DEFAULT_TIMEOUT = 10, START_TIMEOUTS = 6, MOST_JOBS = 256, MOST_SECONDS = 1000000 };
+constexpr int DEFAULT_TIMEOUT = 10;
+constexpr int START_TIMEOUTS = 6;
+constexpr int MOST_JOBS = 256;
+constexpr int MOST_SECONDS = 1000000;
 
 target_options target_options_new(arena *memory) {
     return (target_options){.memory = memory,

@@ -2,7 +2,7 @@
 
 #include "client/gate.h"
 
-enum { MISFITS_TRIED = 16 };
+constexpr int MISFITS_TRIED = 16;
 
 // Leaves out a required field if it can: a server may fairly coerce a wrong type.
 static cJSON *misfit(arena *memory, const cJSON *schema, const cJSON *fitting) {
@@ -66,7 +66,7 @@ cJSON *answer_request(arena *memory, const cJSON *asked, answer_style style) {
 }
 
 cJSON *answer_input_requests(arena *memory, const cJSON *result, answer_style style) {
-    enum { MOST_ANSWERS = 100 };
+    constexpr int MOST_ANSWERS = 100;
     const cJSON *requests = json_get(result, "inputRequests");
     cJSON *answers = json_new(memory, cJSON_Object);
     size_t count = 0;

@@ -3,12 +3,11 @@
 #include "client/pacing.h"
 #include "transport/platform.h"
 
-static const double poll_interval = 0.01;
-static const double stop_grace = 2;
-static const double distant_seconds = 0.03;
+constexpr double poll_interval = 0.01;
+constexpr double stop_grace = 2;
+constexpr double distant_seconds = 0.03;
 
-static void on_time_limit(void *context, short revents) {
-    (void)revents;
+static void on_time_limit(void *context, short) {
     client *self = context;
     loop_halt(self->events, "the run was cut short by --max-time after %.0f s", client_now(self));
 }
@@ -62,14 +61,12 @@ typedef struct {
     arena *memory;
 } knock;
 
-static void knock_head(void *context, int status, slice head) {
-    (void)head;
+static void knock_head(void *context, int status, slice) {
     // A gateway is up before the server behind it.
     ((knock *)context)->answered = !http_is_gateway_error(status);
 }
 
-static size_t knock_body(void *context, slice bytes) {
-    (void)context, (void)bytes;
+static size_t knock_body(void *, slice) {
     return 0;
 }
 

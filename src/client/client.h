@@ -18,17 +18,15 @@
 // From the least severe.
 #define LOG_LEVELS "debug info notice warning error critical alert emergency"
 
-enum {
-    ERROR_PARSE = -32700,
-    ERROR_INVALID_REQUEST = -32600,
-    ERROR_METHOD_NOT_FOUND = -32601,
-    ERROR_INVALID_PARAMS = -32602,
-    ERROR_INTERNAL = -32603,
-    ERROR_LEGACY_NOT_FOUND = -32002,
-    ERROR_HEADER_MISMATCH = -32020,
-    ERROR_MISSING_CAPABILITY = -32021,
-    ERROR_UNSUPPORTED_VERSION = -32022,
-};
+constexpr int ERROR_PARSE = -32700;
+constexpr int ERROR_INVALID_REQUEST = -32600;
+constexpr int ERROR_METHOD_NOT_FOUND = -32601;
+constexpr int ERROR_INVALID_PARAMS = -32602;
+constexpr int ERROR_INTERNAL = -32603;
+constexpr int ERROR_LEGACY_NOT_FOUND = -32002;
+constexpr int ERROR_HEADER_MISMATCH = -32020;
+constexpr int ERROR_MISSING_CAPABILITY = -32021;
+constexpr int ERROR_UNSUPPORTED_VERSION = -32022;
 
 typedef struct session session;
 typedef struct exchange exchange;
@@ -75,7 +73,8 @@ typedef struct {
 } observer;
 
 // Our ids start clear of those that cases choose.
-enum { CLIENT_BURST = 4, FIRST_REQUEST_ID = 1000 };
+constexpr int CLIENT_BURST = 4;
+constexpr int FIRST_REQUEST_ID = 1000;
 
 typedef struct {
     arena *memory;

@@ -3,8 +3,8 @@
 #include "transport/url.h"
 
 // Silence on the probe cannot be told from a slow start until another process has answered.
-static const double silence_suspected = 0.5;
-static const double overtaking_margin = 0.25;
+constexpr double silence_suspected = 0.5;
+constexpr double overtaking_margin = 0.25;
 
 static session *add_session(client *owner, detection *found, revision speaking) {
     session *s = session_new(owner, found->channel, speaking);

@@ -1,10 +1,12 @@
 #include "client/inbound.h"
 #include "client/survey.h"
 
-enum { LOG_LINES = 24, LOG_LINE_BYTES = 8192, DESCRIBED_BYTES = 120 };
+constexpr int LOG_LINES = 24;
+constexpr int LOG_LINE_BYTES = 8192;
+constexpr int DESCRIBED_BYTES = 120;
 // After this long, a whole message that lacks its terminator is taken as it is, and an answer
 // that may have come garbled is no longer waited for.
-static const double stall_seconds = 1;
+constexpr double stall_seconds = 1;
 
 void transcript_add(session *s, exchange *x, entry_direction direction, slice bytes) {
     transcript_entry entry = {direction, client_now(s->client), bytes, bytes.len};
@@ -247,7 +249,7 @@ bool exchange_refused(const exchange *x) {
 }
 
 slice exchange_wording(const exchange *x) {
-    enum { START = 200 };
+    constexpr int START = 200;
     const char *text = x->error ? json_get_text(x->error, "message")
                                 : json_text(json_at(x->result, "/content/0/text"));
     return slice_of(arena_lower(x->memory, slice_part(slice_of(text), 0, START)));

@@ -102,12 +102,10 @@ struct exchange {
 };
 
 // How a line of stdout or an event was delimited.
-enum {
-    FRAMING_CRLF = 1,
-    FRAMING_SPREAD = 2, // over several lines
-    FRAMING_SHARED = 4, // with another message on its line
-    FRAMING_UNTERMINATED = 8,
-};
+constexpr int FRAMING_CRLF = 1;
+constexpr int FRAMING_SPREAD = 2; // over several lines
+constexpr int FRAMING_SHARED = 4; // with another message on its line
+constexpr int FRAMING_UNTERMINATED = 8;
 
 typedef enum {
     MESSAGE_NOISE,      // not meant as a message: a banner, a log line, an empty line

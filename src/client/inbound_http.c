@@ -6,7 +6,8 @@
 #include "codec/media_type.h"
 #include "transport/url.h"
 
-enum { BODY_KEPT = 2048, DOCUMENT_KEPT = 1 << 20 };
+constexpr int BODY_KEPT = 2048;
+constexpr int DOCUMENT_KEPT = 1 << 20;
 
 void inbound_head(void *context, int status, slice head) {
     exchange *x = context;
@@ -68,7 +69,8 @@ static void take_endpoint(exchange *x, slice data) {
 
 // What we asked to have replayed was judged when it first came.
 static void keep_replayed(exchange *x, slice data) {
-    enum { MOST_KEPT = 64, LARGEST_KEPT = 64 << 10 };
+    constexpr int MOST_KEPT = 64;
+    constexpr int LARGEST_KEPT = 64 << 10;
     const cJSON *value = x->notifications.count < MOST_KEPT && data.len <= LARGEST_KEPT
                              ? json_read(x->memory, data)
                              : NULL;
@@ -79,7 +81,9 @@ static void keep_replayed(exchange *x, slice data) {
 }
 
 static void take_event(exchange *x, const sse_event *event, unsigned framing) {
-    enum { LONGEST_URL = 8192, LONGEST_ID = 1024, IDS_KEPT = 10000 };
+    constexpr int LONGEST_URL = 8192;
+    constexpr int LONGEST_ID = 1024;
+    constexpr int IDS_KEPT = 10000;
     session *s = x->session;
     if (s->client->watcher.event) {
         s->client->watcher.event(s->client->watcher.context, x, event);

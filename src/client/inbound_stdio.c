@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-enum { SPREAD_LIMIT = 16 << 20, MOST_PER_LINE = 4096, SNIFFED = 4096 };
+constexpr int SPREAD_LIMIT = 16 << 20;
+constexpr int MOST_PER_LINE = 4096;
+constexpr int SNIFFED = 4096;
 
 static message parse(session *s, slice bytes, unsigned framing) {
     message parsed = {.session = s, .bytes = bytes, .framing = framing, .memory = arena_new()};

@@ -49,7 +49,7 @@ static exchange *request_by_spelling(const session *s, const cJSON *id) {
 
 // A server that takes each read for a line refuses each part of a long or split request.
 static bool may_draw_more_errors(const exchange *x) {
-    enum { SHORTEST_READ = 4096 };
+    constexpr int SHORTEST_READ = 4096;
     return x->code == ERROR_PARSE && x->sent_at >= x->session->caught_up_to &&
            x->answers < x->pieces + x->bytes.len / SHORTEST_READ;
 }

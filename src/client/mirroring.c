@@ -79,7 +79,7 @@ static header_agreement value_agrees(const exchange *x, const char *name, const 
 }
 
 static header_agreement worse(header_agreement a, header_agreement b) {
-    return a > b ? a : b;
+    return a > b ? a : b; // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange): one of the two
 }
 
 static bool has_declared_type(const mirror *annotation, const cJSON *value) {

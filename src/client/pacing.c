@@ -1,10 +1,10 @@
 #include "client/pacing.h"
 
-enum { DEFAULT_CONNECTIONS = 48 };
+constexpr int DEFAULT_CONNECTIONS = 48;
 // A burst of connections overflows a small listen queue, which costs a second each. A request
 // that has taken this long has been accepted.
-static const double burst_seconds = 0.01;
-static const double longest_doze = 0.002;
+constexpr double burst_seconds = 0.01;
+constexpr double longest_doze = 0.002;
 
 static size_t oldest_in_burst(const client *owner) {
     size_t oldest = 0;
@@ -33,8 +33,7 @@ static void fill_slot(client *owner, size_t slot, const exchange *x) {
         owner->burst[oldest].sent ? owner->burst[oldest].at + burst_seconds : 0;
 }
 
-void pacing_end_burst(void *owner, short revents) {
-    (void)revents;
+void pacing_end_burst(void *owner, short) {
     fill_slot(owner, oldest_in_burst(owner), NULL);
 }
 
@@ -83,7 +82,7 @@ void pacing_release(exchange *x) {
 }
 
 void pacing_learn(const exchange *x, slice head) {
-    enum { CONVINCING = 3 };
+    constexpr int CONVINCING = 3;
     const session *s = x->session;
     client *owner = s->client;
     if (!owner->heard_head) {

@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { MOST_RESETS = 3, MOST_REDIRECTS = 5, MOST_RESUMPTIONS = 100 };
-static const double first_backoff = 0.25;
+constexpr int MOST_RESETS = 3;
+constexpr int MOST_REDIRECTS = 5;
+constexpr int MOST_RESUMPTIONS = 100;
+constexpr double first_backoff = 0.25;
 
 static bool follow_redirect(exchange *x) {
     session *s = x->session;

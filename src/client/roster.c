@@ -1,7 +1,8 @@
 // The exchanges that a session remembers, so that a late message finds what it is about.
 #include "client/inbound.h"
 
-enum { REMEMBERED = 256, REMEMBERED_IF_OVER = 32 };
+constexpr int REMEMBERED = 256;
+constexpr int REMEMBERED_IF_OVER = 32;
 
 // Its response came on a stream of its own, and no later message can be about it.
 static bool is_over(const exchange *x) {

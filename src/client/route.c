@@ -4,14 +4,14 @@
 #include "client/match.h"
 #include "client/throttle.h"
 
-enum { NOTIFICATIONS_KEPT = 256, NOTIFICATION_BYTES_KEPT = 256 << 10, MOST_REPLIES_AT_ONCE = 64 };
-enum {
-    BULK_BYTES = 1 << 20,
-    BULK_STRING_KEPT = 64 << 10,
-    BULK_ITEMS_KEPT = 64,
-    KEPT_LIMIT_MB = 100,
-    NOISE_KEPT = 200
-};
+constexpr int NOTIFICATIONS_KEPT = 256;
+constexpr int NOTIFICATION_BYTES_KEPT = 256 << 10;
+constexpr int MOST_REPLIES_AT_ONCE = 64;
+constexpr int BULK_BYTES = 1 << 20;
+constexpr int BULK_STRING_KEPT = 64 << 10;
+constexpr int BULK_ITEMS_KEPT = 64;
+constexpr int KEPT_LIMIT_MB = 100;
+constexpr int NOISE_KEPT = 200;
 
 // The opening tells the revision and the capabilities, by which it is itself judged.
 static void learn_from_opening(session *s, const exchange *x, const cJSON *result) {
@@ -220,7 +220,7 @@ static void hand_over(arena *memory, exchange *keeper) {
 }
 
 void route_message(message *received) {
-    enum { MOST_ITEMS = 1000 };
+    constexpr int MOST_ITEMS = 1000;
     received->value = received->document.value;
     exchange *keeper = route(received);
     size_t count = 0;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-enum { MOST_KEYS = 100000 };
-static const double term_grace = 1;
+constexpr int MOST_KEYS = 100000;
+constexpr double term_grace = 1;
 
 session *session_new(client *owner, channel over, revision speaking) {
     arena *memory = arena_new();
@@ -101,7 +101,7 @@ bool session_is_shared(const session *s) {
 }
 
 double session_restart_timeout(const session *s) {
-    enum { STARTS_AT_ONCE = 5 };
+    constexpr int STARTS_AT_ONCE = 5;
     return s->client->target->timeout + (s->process ? STARTS_AT_ONCE * s->startup : 0);
 }
 

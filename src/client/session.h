@@ -79,8 +79,7 @@ struct session {
 };
 
 // Not connected yet. Tests may feed such a session by hand (inbound.h).
-__attribute__((returns_nonnull)) session *session_new(client *owner, channel over,
-                                                      revision speaking);
+[[gnu::returns_nonnull]] session *session_new(client *owner, channel over, revision speaking);
 // Starts the process or opens the HTTP+SSE stream. False, with `failure` set, if it cannot.
 bool session_connect(session *s);
 // Sends server/discover as the opening. Does not wait.

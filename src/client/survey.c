@@ -2,7 +2,9 @@
 
 #include "client/gate.h"
 
-enum { MOST_PAGES = 20000, LISTED_LIMIT_MB = 48, WALK_TIMEOUTS = 5 };
+constexpr int MOST_PAGES = 20000;
+constexpr int LISTED_LIMIT_MB = 48;
+constexpr int WALK_TIMEOUTS = 5;
 
 const list_facts list_kinds[LIST_KINDS] = {
     {"tools/list", "tools", "name", "tools"},
@@ -161,7 +163,7 @@ survey *survey_take(session *s, arena *memory) {
 }
 
 const char *survey_shortest_list(const survey *offer, const char *except) {
-    enum { SHORT_ENOUGH = 50 };
+    constexpr int SHORT_ENOUGH = 50;
     const char *best = NULL;
     size_t least = SIZE_MAX;
     for (list_kind kind = 0; offer && kind < LIST_TEMPLATES && least > SHORT_ENOUGH; kind++) {

@@ -1,8 +1,9 @@
 #include "client/throttle.h"
 
-enum { TOO_MANY_REQUESTS = 429, MOST_PAUSES = 6 };
-static const double pause_seconds = 1;
-static const double first_spacing = 0.025;
+constexpr int TOO_MANY_REQUESTS = 429;
+constexpr int MOST_PAUSES = 6;
+constexpr double pause_seconds = 1;
+constexpr double first_spacing = 0.025;
 
 static bool says_too_fast(const exchange *x) {
     static const char *const phrases[] = {

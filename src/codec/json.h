@@ -16,7 +16,8 @@
 
 #include <cjson/cJSON.h>
 
-enum { JSON_MAX_DEPTH = 512, JSON_MAX_VALUES = 750000 };
+constexpr int JSON_MAX_DEPTH = 512;
+constexpr int JSON_MAX_VALUES = 750000;
 #define JSON_MAX_VALUES_TEXT "750,000"
 #define JSON_MAX_SAFE_INTEGER 9007199254740991.0
 
@@ -102,12 +103,11 @@ const char *json_kind(const cJSON *value);
 // A tree from a template in which ' stands for ". %s is a string (NULL: null), %j a copy of a
 // value (NULL: null), %d an int, %z a size_t, %f a double, %b a bool.
 //   json_build(memory, "{'name':%s,'arguments':%j}", name, arguments)
-__attribute__((returns_nonnull)) cJSON *json_build(arena *memory, const char *pattern, ...);
-__attribute__((returns_nonnull)) cJSON *json_vbuild(arena *memory, const char *pattern,
-                                                    va_list args);
+[[gnu::returns_nonnull]] cJSON *json_build(arena *memory, const char *pattern, ...);
+[[gnu::returns_nonnull]] cJSON *json_vbuild(arena *memory, const char *pattern, va_list args);
 // An empty node of a cJSON type.
-__attribute__((returns_nonnull)) cJSON *json_new(arena *memory, int type);
-__attribute__((returns_nonnull)) cJSON *json_string(arena *memory, const char *text);
+[[gnu::returns_nonnull]] cJSON *json_new(arena *memory, int type);
+[[gnu::returns_nonnull]] cJSON *json_string(arena *memory, const char *text);
 cJSON *json_copy(arena *memory, const cJSON *value);
 // A copy with at most `most_bytes` of each string and `most_items` of each array or partial object.
 cJSON *json_copy_start(arena *memory, const cJSON *value, size_t most_bytes, size_t most_items);

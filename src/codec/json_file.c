@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "codec/json.h"
 
-enum { VALUES_OF_A_FILE = 5000000 };
+constexpr int VALUES_OF_A_FILE = 5000000;
 
 // What copying from a page or a chat leaves in a file, and an editor hardly shows.
 static const char *pasted_slip(slice rest) {

@@ -8,13 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LINEAR_NAME_SEARCH = 16,
-    NAMES_REMEMBERED = 100000, // of one object, to find repeats
-    NEVER_PRUNED_DEPTH = 2,
-    NEVER_PRUNED_VALUES = 1000,
-    VALUES_AFTER_SAMPLE = 50000,
-};
+constexpr int LINEAR_NAME_SEARCH = 16;
+constexpr int NAMES_REMEMBERED = 100000; // of one object, to find repeats
+constexpr int NEVER_PRUNED_DEPTH = 2;
+constexpr int NEVER_PRUNED_VALUES = 1000;
+constexpr int VALUES_AFTER_SAMPLE = 50000;
 
 typedef struct {
     arena *memory;

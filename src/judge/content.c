@@ -70,8 +70,7 @@ void check_resource_uri(hearing *on, const char *rule, const cJSON *value) {
 }
 
 // U+FFFD itself, or a lone surrogate, which a server may rightly turn into it.
-static bool invites_replacement(const char *text, const char *unused) {
-    (void)unused;
+static bool invites_replacement(const char *text, const char *) {
     for (const char *c = strchr(text, '\xED'); c; c = strchr(c + 1, '\xED')) {
         if ((unsigned char)c[1] >= 0xA0) {
             return true;
@@ -80,8 +79,7 @@ static bool invites_replacement(const char *text, const char *unused) {
     return strstr(text, REPLACEMENT_CHARACTER);
 }
 
-void check_readable_text(hearing *on, const char *rule, const cJSON *value) {
-    (void)rule;
+void check_readable_text(hearing *on, const char *, const cJSON *value) {
     bool damaged = strstr(json_text(value), REPLACEMENT_CHARACTER) &&
                    !any_string(on->params, invites_replacement, NULL);
     hearing_require(on, "advice.text.replacement-character", !damaged, value,
@@ -131,8 +129,7 @@ void check_encoding(hearing *on, const char *rule, const cJSON *value) {
     }
 }
 
-void check_embedded_by_tool(hearing *on, const char *rule, const cJSON *value) {
-    (void)rule;
+void check_embedded_by_tool(hearing *on, const char *, const cJSON *value) {
     const cJSON *declared = on->by->server_capabilities;
     if (declared && text_is(on->method, "tools/call") && hearing_since(on, REVISION_2025_06_18)) {
         hearing_require(on, "tools.embedded.resources-capability",

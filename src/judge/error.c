@@ -24,7 +24,8 @@ static void judge_code(hearing *on, const cJSON *at) {
 
 // Length alone proves little, as a message may quote a long input.
 static void judge_message(hearing *on, const cJSON *at) {
-    enum { MOST_LINES = 4, MOST_WORDS = 150 };
+    constexpr int MOST_LINES = 4;
+    constexpr int MOST_WORDS = 150;
     slice rest = slice_trim(slice_of(json_text(at)));
     size_t lines = 0;
     size_t words = 0;

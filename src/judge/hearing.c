@@ -3,7 +3,7 @@
 #include <string.h>
 
 // A longer text is not quoted at all: cut short, a credential would escape redaction.
-enum { LONGEST_QUOTE = 160 };
+constexpr int LONGEST_QUOTE = 160;
 
 typedef struct rule_tally {
     const char *rule;

@@ -5,7 +5,8 @@
 #include "judge/judge.h"
 
 // Problems past these counts, per rule, grade and message, are only counted.
-enum { HEARING_MOST_FAULTS = 10, HEARING_MOST_REMARKS = 1 };
+constexpr int HEARING_MOST_FAULTS = 10;
+constexpr int HEARING_MOST_REMARKS = 1;
 
 typedef struct {
     const judge *by;

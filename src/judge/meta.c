@@ -111,8 +111,7 @@ static void judge_trace_context(hearing *on, const cJSON *member) {
     }
 }
 
-void check_meta_keys(hearing *on, const char *rule, const cJSON *value) {
-    (void)rule;
+void check_meta_keys(hearing *on, const char *, const cJSON *value) {
     if (!hearing_since(on, REVISION_2025_06_18)) {
         return;
     }

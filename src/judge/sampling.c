@@ -68,8 +68,7 @@ static void judge_turn(hearing *on, const table *tools, const cJSON *asking, con
     }
 }
 
-void check_tool_results(hearing *on, const char *rule, const cJSON *value) {
-    (void)rule;
+void check_tool_results(hearing *on, const char *, const cJSON *value) {
     table tools = {0};
     JSON_EACH (tool, json_get(value, "tools")) {
         table_put(&tools, on->by->memory, text_of(tool, "name"), tool);

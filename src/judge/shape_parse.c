@@ -6,7 +6,8 @@
 
 extern const embedded_file embedded_shapes[];
 
-enum { INDENT = 2, DEEPEST = 8 };
+constexpr int INDENT = 2;
+constexpr int DEEPEST = 8;
 
 typedef struct {
     arena *memory;

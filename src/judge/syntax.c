@@ -117,7 +117,7 @@ static bool is_trace_id(slice text, size_t len) {
 
 // Versions after 00 may add fields.
 bool syntax_traceparent(slice text) {
-    enum { VERSION_00_LENGTH = 55 };
+    constexpr int VERSION_00_LENGTH = 55;
     size_t len = text.len;
     slice version = slice_next(&text, '-');
     return is_hex(version, 2) && !slice_is(version, "ff") &&
@@ -136,7 +136,8 @@ static bool is_printable_without(slice text, const char *banned) {
 }
 
 bool syntax_tracestate(slice text) {
-    enum { MOST_MEMBERS = 32, LONGEST = 256 };
+    constexpr int MOST_MEMBERS = 32;
+    constexpr int LONGEST = 256;
     for (size_t members = 0; text.len;) {
         slice value = header_trim(slice_next(&text, ','));
         if (!value.len) {

@@ -7,8 +7,7 @@
 
 #include <ctype.h>
 
-void check_tool_name(hearing *on, const char *rule, const cJSON *value) {
-    (void)rule;
+void check_tool_name(hearing *on, const char *, const cJSON *value) {
     const char *name = json_text(value);
     if (name) {
         hearing_require(on, "tools.name.length", *name && utf8_length(name) <= 128, value,
@@ -146,8 +145,7 @@ static void judge_mirror(hearing *on, arena *scratch, const mirror *found) {
                     "copies what looks like a secret into a header, where proxies see and log it");
 }
 
-void check_mirrors(hearing *on, const char *rule, const cJSON *value) {
-    (void)rule;
+void check_mirrors(hearing *on, const char *, const cJSON *value) {
     arena *scratch = hearing_scratch(on);
     mirrors all = mirrors_find(scratch, value);
     for (size_t i = 0; i < all.count; i++) {

@@ -2,7 +2,7 @@
 #include "report/writers.h"
 
 // GitHub drops a summary of over 1 MiB, so past this size problems lose their details.
-enum { DETAILED_BYTES = 700 * 1000 };
+constexpr int DETAILED_BYTES = 700 * 1000;
 
 #define PUT(out, ...) write_escaped(out, write_markdown_text, __VA_ARGS__)
 

@@ -64,7 +64,7 @@ matrix *matrix_new(arena *memory, const labelled_report *reports, size_t count) 
     return build.grid;
 }
 
-enum { ID_WIDTH = 44 };
+constexpr int ID_WIDTH = 44;
 
 // Room for a column's number, and a blank before it.
 static int column_width(const matrix *grid) {

@@ -64,8 +64,8 @@ static cJSON *rule_json(arena *memory, const problem *found) {
         "{'id':%s,'shortDescription':{'text':%s},'fullDescription':{'text':%s},'help':{'text':%s},"
         "'defaultConfiguration':{'level':%s},'properties':{'tags':['mcp',%s]}}",
         visible_text(memory, item->id), text, text,
-        found->fix ? message_text(memory, found->fix) : text, level_of(VERDICT_FAIL - item->level),
-        rule_level_name(item->level));
+        found->fix ? message_text(memory, found->fix) : text,
+        level_of(VERDICT_FAIL - (unsigned)item->level), rule_level_name(item->level));
     const char *url = section_url(memory, item->section);
     if (url) {
         json_append(object, "helpUri", json_string(memory, url));

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-enum { GAPS_SHOWN = 8, IDS_WIDTH = 84, LABEL_WIDTH = 15 };
+constexpr int GAPS_SHOWN = 8;
+constexpr int IDS_WIDTH = 84;
+constexpr int LABEL_WIDTH = 15;
 
 #define PUT(out, ...) write_escaped(out, report_write_visible, __VA_ARGS__)
 

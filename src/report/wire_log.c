@@ -1,7 +1,7 @@
 // Evidence as text: a transcript with direction marks, and the server's last words.
 #include "report/writers.h"
 
-enum { STDERR_LINES = 20 };
+constexpr int STDERR_LINES = 20;
 
 // An HTTP head reads best as lines. Anywhere else a line break may be the offence itself.
 static bool is_http_head(slice bytes) {

@@ -10,7 +10,7 @@
 extern const embedded_file embedded_rules[];
 
 enum { ID, REVISIONS, TRANSPORT, LEVEL, OBSERVE, REQUIREMENT, SECTION, NOTE, FIX, COLUMNS };
-enum { LONGEST_ID = 100 };
+constexpr int LONGEST_ID = 100;
 
 const char *rule_level_name(rule_level level) {
     return level == LEVEL_MUST ? "MUST" : level == LEVEL_SHOULD ? "SHOULD" : "ADVICE";

@@ -7,7 +7,7 @@
 
 typedef enum { LEVEL_MUST, LEVEL_SHOULD, LEVEL_ADVICE } rule_level;
 typedef enum { TRANSPORT_STDIO = 1, TRANSPORT_HTTP = 2, TRANSPORT_SSE = 4 } transport_kind;
-enum { TRANSPORTS_ALL = TRANSPORT_STDIO | TRANSPORT_HTTP | TRANSPORT_SSE };
+constexpr int TRANSPORTS_ALL = TRANSPORT_STDIO | TRANSPORT_HTTP | TRANSPORT_SSE;
 
 typedef struct {
     const char *id;

@@ -1,13 +1,11 @@
 #include "results/results.h"
 
-enum {
-    EXCERPT_BYTES = 600,
-    EXCERPT_LEAD = 200, // before the mark
-    WINDOW_REACH = 16 * 1024,
-    // A secret that the window's edge cuts to under eight bytes is not recognised. Escaped, those
-    // bytes still lie within this distance of the edge.
-    EDGE_GUARD = 96,
-};
+constexpr int EXCERPT_BYTES = 600;
+constexpr int EXCERPT_LEAD = 200; // before the mark
+constexpr int WINDOW_REACH = 16 * 1024;
+// A secret that the window's edge cuts to under eight bytes is not recognised. Escaped, those
+// bytes still lie within this distance of the edge.
+constexpr int EDGE_GUARD = 96;
 
 const char *wire_direction_name(wire_direction direction) {
     return direction == WIRE_SENT ? "sent" : direction == WIRE_RECEIVED ? "received" : "event";

@@ -6,7 +6,10 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { FILTER_BITS = 18, DEEPEST_ESCAPE = 8, SHORTEST_ANYWHERE = 6, SHORTEST_STUMP = 4 };
+constexpr int FILTER_BITS = 18;
+constexpr int DEEPEST_ESCAPE = 8;
+constexpr int SHORTEST_ANYWHERE = 6;
+constexpr int SHORTEST_STUMP = 4;
 
 typedef struct {
     uint64_t key;

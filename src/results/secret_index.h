@@ -8,7 +8,8 @@
 
 #include "base/table.h"
 
-enum { SECRET_RUN = 8, SECRET_SHORTEST = 3 };
+constexpr int SECRET_RUN = 8;
+constexpr int SECRET_SHORTEST = 3;
 
 typedef struct {
     const char *variable;

@@ -10,7 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { TOKEN_LENGTH = 16, LONG_WORD = 24 };
+constexpr int TOKEN_LENGTH = 16;
+constexpr int LONG_WORD = 24;
 
 // Takes the next word off a name such as API_KEY, api-key or apiKey.
 static slice next_name_word(slice *rest) {

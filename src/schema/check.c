@@ -164,5 +164,5 @@ schema_outcome schema_check(arena *memory, const cJSON *schema, schema_dialect f
     checker c = {.memory = memory, .doc = &doc};
     check_schema(&c, schema, doc.root->scope, doc.root->scope->dialect);
     document_close(&doc);
-    return c.outcome;
+    return c.outcome; // NOLINT(clang-analyzer-core.StackAddressEscape): it points into `schema`
 }

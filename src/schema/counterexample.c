@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { LONGEST_ARRAY = 1000, TRIES_PER_RESULT = 8 };
+constexpr int LONGEST_ARRAY = 1000;
+constexpr int TRIES_PER_RESULT = 8;
 
 // A part of the valid value, with its schemas.
 typedef struct {

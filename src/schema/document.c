@@ -4,13 +4,11 @@
 
 #include <string.h>
 
-enum {
-    FIRST_STEPS = 100000,
-    MOST_STEPS = 100000000,
-    STEPS_PER_BYTE = 32,
-    STEPS_PER_SCHEMA_VALUE = 64,
-    LONGEST_URI = 2048,
-};
+constexpr int FIRST_STEPS = 100000;
+constexpr int MOST_STEPS = 100000000;
+constexpr int STEPS_PER_BYTE = 32;
+constexpr int STEPS_PER_SCHEMA_VALUE = 64;
+constexpr int LONGEST_URI = 2048;
 
 void document_open(document *doc, const cJSON *schema, schema_dialect dialect) {
     *doc = (document){.memory = arena_new(), .allowed = FIRST_STEPS};

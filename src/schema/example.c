@@ -3,13 +3,11 @@
 
 #include <string.h>
 
-enum {
-    DEEPEST = 32,
-    MOST_VALUES = 50000,
-    MOST_BYTES = 1 << 20,
-    VARIANTS = 8,
-    FIRST_STEPS = 1000000,
-};
+constexpr int DEEPEST = 32;
+constexpr int MOST_VALUES = 50000;
+constexpr int MOST_BYTES = 1 << 20;
+constexpr int VARIANTS = 8;
+constexpr int FIRST_STEPS = 1000000;
 
 // A schema may be met once within itself, and is then kept small.
 static void enter(attempt *a, const node *schema) {

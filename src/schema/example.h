@@ -4,7 +4,7 @@
 
 #include "schema/gather.h"
 
-enum { LONGEST_EXAMPLE_TEXT = 65536 };
+constexpr int LONGEST_EXAMPLE_TEXT = 65536;
 
 // One attempt at a string or a number. The caller verifies the value.
 typedef struct {

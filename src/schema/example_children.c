@@ -2,7 +2,9 @@
 #include "schema/example_search.h"
 #include "schema/pattern.h"
 
-enum { DEEPEST_OPTIONAL = 5, MOST_VALUES_FOR_OPTIONAL = 400, LONGEST_BOUNDARY_ARRAY = 32 };
+constexpr int DEEPEST_OPTIONAL = 5;
+constexpr int MOST_VALUES_FOR_OPTIONAL = 400;
+constexpr int LONGEST_BOUNDARY_ARRAY = 32;
 
 static cJSON *make_child(const attempt *a, nodes schemas, const char *name, size_t variant) {
     request child = a->request;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LARGEST_FACTOR = 1000 };
+constexpr int LARGEST_FACTOR = 1000;
 
 typedef struct {
     double value;

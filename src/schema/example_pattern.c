@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST_GROUP = 32, ASCII_CHOICES = 62 };
+constexpr int DEEPEST_GROUP = 32;
+constexpr int ASCII_CHOICES = 62;
 
 static const char alphabet[] = "abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                "_-.:/ +,=@#%*!?()[]{}^~\t"

@@ -4,7 +4,7 @@
 
 #include "schema/example.h"
 
-enum { MOST_FAILURES = 1000 };
+constexpr int MOST_FAILURES = 1000;
 
 typedef struct {
     arena *memory;

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { PATTERN_GUESSES = 6, LONGEST_BOUNDARY = 4096 };
+constexpr int PATTERN_GUESSES = 6;
+constexpr int LONGEST_BOUNDARY = 4096;
 
 typedef struct {
     const scalar_request *request;

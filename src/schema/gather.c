@@ -2,7 +2,7 @@
 
 #include "schema/pattern.h"
 
-enum { MOST_PARTS = 256 };
+constexpr int MOST_PARTS = 256;
 
 static void add_schema(document *doc, nodes *list, const node *parent, const cJSON *subschema) {
     if (subschema) {

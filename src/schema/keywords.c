@@ -2,16 +2,14 @@
 
 #include <string.h>
 
-enum {
-    NEWEST = 1U << SCHEMA_2020_12,
-    ONLY_2019 = 1U << SCHEMA_2019_09,
-    ONLY_4 = 1U << SCHEMA_DRAFT_4,
-    SINCE_2019 = NEWEST | ONLY_2019,
-    SINCE_7 = SINCE_2019 | 1U << SCHEMA_DRAFT_7,
-    SINCE_6 = SINCE_7 | 1U << SCHEMA_DRAFT_6,
-    ALL = SINCE_6 | ONLY_4,
-    UNTIL_2019 = ALL - NEWEST,
-};
+constexpr int NEWEST = 1U << SCHEMA_2020_12;
+constexpr int ONLY_2019 = 1U << SCHEMA_2019_09;
+constexpr int ONLY_4 = 1U << SCHEMA_DRAFT_4;
+constexpr int SINCE_2019 = NEWEST | ONLY_2019;
+constexpr int SINCE_7 = SINCE_2019 | 1U << SCHEMA_DRAFT_7;
+constexpr int SINCE_6 = SINCE_7 | 1U << SCHEMA_DRAFT_6;
+constexpr int ALL = SINCE_6 | ONLY_4;
+constexpr int UNTIL_2019 = ALL - NEWEST;
 
 #define KEYWORD_ROW(id, name, form, dialects, types) {name, KW_##id, FORM_##form, dialects, types},
 static const keyword keywords[] = {KEYWORDS(KEYWORD_ROW)};

@@ -5,17 +5,15 @@
 #include "schema/schema.h"
 
 // Sets of JSON types. A number is an integer or a fraction.
-enum {
-    TYPE_STRING = 1,
-    TYPE_INTEGER = 2,
-    TYPE_FRACTION = 4,
-    TYPE_BOOLEAN = 8,
-    TYPE_OBJECT = 16,
-    TYPE_ARRAY = 32,
-    TYPE_NULL = 64,
-    TYPE_NUMBER = TYPE_INTEGER | TYPE_FRACTION,
-    TYPE_ANY = 127,
-};
+constexpr int TYPE_STRING = 1;
+constexpr int TYPE_INTEGER = 2;
+constexpr int TYPE_FRACTION = 4;
+constexpr int TYPE_BOOLEAN = 8;
+constexpr int TYPE_OBJECT = 16;
+constexpr int TYPE_ARRAY = 32;
+constexpr int TYPE_NULL = 64;
+constexpr int TYPE_NUMBER = TYPE_INTEGER | TYPE_FRACTION;
+constexpr int TYPE_ANY = 127;
 
 // What a keyword's value has to be. Those from FORM_SCHEMA on hold subschemas.
 typedef enum {

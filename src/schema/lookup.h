@@ -6,7 +6,7 @@
 #include "codec/json.h"
 
 // Up to this many children are searched one by one.
-enum { FEW_CHILDREN = 12 };
+constexpr int FEW_CHILDREN = 12;
 
 // The members of an object that does not change meanwhile.
 typedef struct {

@@ -5,7 +5,7 @@
 #include "schema/keywords.h"
 
 // Each annotation repeats the names above it, so pointers can far outgrow their schema.
-enum { MOST_POINTER_BYTES = 4 << 20 };
+constexpr int MOST_POINTER_BYTES = 4 << 20;
 
 typedef struct {
     arena *memory;

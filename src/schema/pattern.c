@@ -3,7 +3,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { HEAP_LIMIT_KB = 64 * 1024, BYTES_PER_STEP = 8 };
+constexpr int HEAP_LIMIT_KB = 64 * 1024;
+constexpr int BYTES_PER_STEP = 8;
 
 typedef struct {
     pcre2_code *code; // NULL if it does not compile
@@ -28,13 +29,11 @@ static int pay_for_step(pcre2_callout_block *step, void *context) {
     return document_spend(m->doc, 1 + moved / BYTES_PER_STEP) ? 0 : PCRE2_ERROR_CALLOUT;
 }
 
-static void *allocate(size_t size, void *context) {
-    (void)context;
+static void *allocate(size_t size, void *) {
     return memory_resize(NULL, size);
 }
 
-static void release(void *block, void *context) {
-    (void)context;
+static void release(void *block, void *) {
     free(block);
 }
 

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST = 5 * JSON_MAX_DEPTH, BYTES_PER_STEP = 32 };
+constexpr int DEEPEST = 5 * JSON_MAX_DEPTH;
+constexpr int BYTES_PER_STEP = 32;
 
 static verdict apply(document *doc, const visit *outer, node *schema, const cJSON *value,
                      bool *evaluated);

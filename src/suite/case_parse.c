@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_STEPS = 1000, MOST_PADDING = 32 << 20, MOST_PIECES = 1000, LONGEST_PAUSE_MS = 10000 };
+constexpr int MOST_STEPS = 1000;
+constexpr int MOST_PADDING = 32 << 20;
+constexpr int MOST_PIECES = 1000;
+constexpr int LONGEST_PAUSE_MS = 10000;
 
 typedef struct {
     arena *memory;

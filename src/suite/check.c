@@ -7,8 +7,8 @@
 #include <errno.h>
 #include <string.h>
 
-enum { MOST_TIME_OUTS = 6 };
-static const double progress_interval = 0.1;
+constexpr int MOST_TIME_OUTS = 6;
+constexpr double progress_interval = 0.1;
 
 static void on_finding(void *context, const rule *which, const finding *what) {
     run *of = context;
@@ -47,8 +47,7 @@ void run_case_done(run *of, const task *finished) {
     }
 }
 
-static void show_progress(void *context, short revents) {
-    (void)revents;
+static void show_progress(void *context, short) {
     run *of = context;
     check_progress now = {.seconds = client_now(of->client),
                           .failures =

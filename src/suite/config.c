@@ -11,7 +11,7 @@ extern const embedded_file embedded_presets[];
 
 typedef enum { OBJECT, MAP, ARRAY, ANY_OBJECT, TEXT, FLAG, VARIABLE } form_kind;
 
-typedef struct form {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered to be read
+typedef struct form {
     const char *names; // the keys that take this form, separated by spaces
     form_kind kind;
     const struct form *inner; // OBJECT: its members, up to a NULL name; MAP, ARRAY: its items

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-enum { MARKED_BYTES = 200, LINES_OF_CONTROL = 4 };
+constexpr int MARKED_BYTES = 200;
+constexpr int LINES_OF_CONTROL = 4;
 
 typedef struct {
     arena *memory;

@@ -6,7 +6,8 @@
 
 #define INITIALIZED "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}"
 
-enum { LONGEST_BODY = 4096, MOST_STEPS = 10 };
+constexpr int LONGEST_BODY = 4096;
+constexpr int MOST_STEPS = 10;
 
 typedef struct {
     buffer text;

@@ -3,7 +3,7 @@
 #include "suite/lane.h"
 
 // In round trips. A process that takes longer to start costs more than it saves.
-enum { LONGEST_START = 10 };
+constexpr int LONGEST_START = 10;
 
 bool extra_lanes_pay(const run *of, const session *first) {
     return session_is_shared(first) && client_is_distant(of->client) &&

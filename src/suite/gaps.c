@@ -1,6 +1,8 @@
 #include "suite/gaps.h"
 
-enum { MOST_SERVER_REQUESTS = 20000, MOST_UNASKED = 500000, MOST_GATEWAY_ERRORS = 20 };
+constexpr int MOST_SERVER_REQUESTS = 20000;
+constexpr int MOST_UNASKED = 500000;
+constexpr int MOST_GATEWAY_ERRORS = 20;
 
 static void count_unasked(run *of, const message *received) {
     of->server_requests += received->kind == MESSAGE_REQUEST;

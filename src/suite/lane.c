@@ -2,8 +2,10 @@
 
 #include "suite/losses.h"
 
-enum { NARROW_WIDTH = 8, FULL_WIDTH = 32, MOST_RESTARTS = 8 };
-static const double farewell_seconds = 0.1;
+constexpr int NARROW_WIDTH = 8;
+constexpr int FULL_WIDTH = 32;
+constexpr int MOST_RESTARTS = 8;
+constexpr double farewell_seconds = 0.1;
 
 static bool is_live(const session *s) {
     return s && !s->ended && !s->closing && !s->expired;

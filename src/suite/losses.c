@@ -2,7 +2,7 @@
 
 #include "client/mirroring.h"
 
-enum { HANDLERS_RETRIED = 1 };
+constexpr int HANDLERS_RETRIED = 1;
 
 static const char unanswered_rule[] = "jsonrpc.response.sent";
 
@@ -11,7 +11,7 @@ bool is_lost(const exchange *x) {
 }
 
 bool is_own_failure(const exchange *x) {
-    enum { FIRST_SERVER_ERROR = -32000 };
+    constexpr int FIRST_SERVER_ERROR = -32000;
     return x->error && x->status < 400 && !x->throttled &&
            (x->code == ERROR_INTERNAL || x->code >= FIRST_SERVER_ERROR);
 }

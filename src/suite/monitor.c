@@ -1,6 +1,6 @@
 #include "suite/monitors/monitors.h"
 
-enum { SHOWN_BYTES = 200 };
+constexpr int SHOWN_BYTES = 200;
 
 void sight_tell(const sight *at, const observation *seen, size_t offset) {
     finding what = {.seen = *seen,

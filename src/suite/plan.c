@@ -5,7 +5,8 @@
 #include "suite/probes/probes.h"
 #include "suite/variables.h"
 
-enum { MOST_TOOLS_CALLED = 100, MIRRORED_TOOLS_PREFERRED = 20 };
+constexpr int MOST_TOOLS_CALLED = 100;
+constexpr int MIRRORED_TOOLS_PREFERRED = 20;
 
 session *plan_connect(plan *of, const char *url) {
     run *in = of->run;

@@ -30,7 +30,7 @@ typedef struct {
     task_state state;
 } task;
 
-enum { EXTRA_LANES = 3 };
+constexpr int EXTRA_LANES = 3;
 
 // A session that tasks share, replaced when it breaks.
 typedef struct {

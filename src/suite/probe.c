@@ -2,8 +2,8 @@
 #include "suite/facts.h"
 #include "suite/losses.h"
 
-static const double shortest_quiet = 0.05;
-static const double longest_patience = 2;
+constexpr double shortest_quiet = 0.05;
+constexpr double longest_patience = 2;
 
 probe probe_outside(plan *of, const char *name) {
     arena *memory = of->run->memory;

@@ -3,9 +3,11 @@
 #include "suite/extra_lanes.h"
 #include "suite/lane.h"
 
-enum { OWN_SESSIONS_WIDTH = 2, MOST_SECOND_TRIES = 12 };
+constexpr int OWN_SESSIONS_WIDTH = 2;
+constexpr int MOST_SECOND_TRIES = 12;
 // For both eras: their lanes alone, and with the sessions beside them.
-enum { LANE_PROCESSES = 4, USUAL_PROCESSES = LANE_PROCESSES + OWN_SESSIONS_WIDTH };
+constexpr int LANE_PROCESSES = 4;
+constexpr int USUAL_PROCESSES = LANE_PROCESSES + OWN_SESSIONS_WIDTH;
 
 static void run_on_own_session(void *argument) {
     probe *p = argument;

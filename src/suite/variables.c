@@ -31,7 +31,7 @@ const cJSON *arguments_for_prompt(survey *offer, arena *memory, const cJSON *con
 // A request that is always served and changes nothing. Dozens of cases send it, so where every
 // list is long it is the ping.
 static const char *harmless_method(const session *on) {
-    enum { LONG_PAGE = 500 };
+    constexpr int LONG_PAGE = 500;
     const char *list = survey_shortest_list(on->survey, NULL);
     for (list_kind kind = 0; list && kind < LIST_KINDS; kind++) {
         if (text_is(list, list_kinds[kind].method) &&

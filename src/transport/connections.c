@@ -31,8 +31,7 @@ static connection *connection_at(connections *all, curl_socket_t fd) {
     return &all->by_descriptor.items[fd];
 }
 
-static int note_opening(void *all, curl_socket_t fd, curlsocktype purpose) {
-    (void)purpose;
+static int note_opening(void *all, curl_socket_t fd, curlsocktype) {
     *connection_at(all, fd) = (connection){.open = true, .in_use = true};
     return CURL_SOCKOPT_OK;
 }

@@ -3,7 +3,6 @@
 #define TRANSPORT_CONNECTIONS_H
 
 #include <curl/curl.h>
-#include <stdbool.h>
 
 typedef struct connections connections;
 

@@ -24,7 +24,8 @@
 #endif
 
 // Only the pages that are touched cost memory. Under 2 MB, no stack becomes one huge page.
-enum { STACK_SIZE = 1536 << 10, GUARD_SIZE = 64 << 10 };
+constexpr int STACK_SIZE = 1536 << 10;
+constexpr int GUARD_SIZE = 64 << 10;
 
 struct fiber {
     ucontext_t own, caller;

@@ -2,8 +2,6 @@
 #ifndef TRANSPORT_FIBER_H
 #define TRANSPORT_FIBER_H
 
-#include <stdbool.h>
-
 typedef struct fiber fiber;
 
 fiber *fiber_new(void);

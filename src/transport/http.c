@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEAD_LIMIT_KB = 256, CONNECTIONS_KEPT = 64 };
+constexpr int HEAD_LIMIT_KB = 256;
+constexpr int CONNECTIONS_KEPT = 64;
 
 // libcurl forbids most calls from inside its callbacks, so they only collect; deliver() tells
 // the listener afterwards.
@@ -129,13 +130,11 @@ static void on_socket_ready(void *context, short revents) {
             (revents & POLLOUT ? CURL_CSELECT_OUT : 0));
 }
 
-static void on_timer(void *context, short revents) {
-    (void)revents;
+static void on_timer(void *context, short) {
     act(context, CURL_SOCKET_TIMEOUT, 0);
 }
 
-static void on_budget_retry(void *context, short revents) {
-    (void)revents;
+static void on_budget_retry(void *context, short) {
     http_client *client = context;
     for (http_transfer *each = client->active; each; each = each->next) {
         if (each->paused && !each->dropped) {
@@ -155,8 +154,7 @@ void http_end_idle_connections(http_client *client) {
     connections_end_idle(client->sockets);
 }
 
-static int track_socket(CURL *easy, curl_socket_t fd, int wanted, void *context, void *known) {
-    (void)easy;
+static int track_socket(CURL *, curl_socket_t fd, int wanted, void *context, void *known) {
     http_client *client = context;
     socket_watch *socket = known;
     connections_set_in_use(client->sockets, fd, wanted != CURL_POLL_REMOVE);
@@ -176,8 +174,7 @@ static int track_socket(CURL *easy, curl_socket_t fd, int wanted, void *context,
     return 0;
 }
 
-static int track_timer(CURLM *multi, long milliseconds, void *context) {
-    (void)multi;
+static int track_timer(CURLM *, long milliseconds, void *context) {
     http_client *client = context;
     client->timer.due =
         milliseconds < 0 ? 0 : loop_now(client->events) + (double)milliseconds / 1000;
@@ -238,9 +235,7 @@ static size_t collect_body(const char *data, size_t size, size_t count, void *co
 }
 
 // libcurl would silently send the request again when a reused connection closes.
-static int refuse_repeat(void *context, const char *remote, const char *local, int remote_port,
-                         int local_port) {
-    (void)remote, (void)local, (void)remote_port, (void)local_port;
+static int refuse_repeat(void *context, const char *, const char *, int, int) {
     http_transfer *transfer = context;
     return ++transfer->attempts > 1 ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }

@@ -11,7 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MESSAGE_LIMIT_MB = 64, LONGEST_POLL_MS = 60000 };
+constexpr int MESSAGE_LIMIT_MB = 64;
+constexpr int LONGEST_POLL_MS = 60000;
 
 typedef struct {
     fiber *worker;
@@ -55,8 +56,7 @@ static void handle_signals(void (*handler)(int)) {
     }
 }
 
-static void read_signals(void *context, short revents) {
-    (void)revents;
+static void read_signals(void *context, short) {
     loop *events = context;
     for (char number; read(events->signals.fd, &number, 1) == 1;) {
         if (number != SIGCHLD) {

@@ -61,7 +61,7 @@ bool loop_interrupted(const loop *events);
 bool loop_may_hold(loop *events, const void *reader, size_t bytes);
 // The limit alone. `what` completes "the server sent ... larger than the limit".
 bool loop_within_limit(loop *events, size_t bytes, const char *what);
-enum { LOOP_SMALL_MESSAGE = 512 << 10 };
+constexpr int LOOP_SMALL_MESSAGE = 512 << 10;
 // How long a reader waits before it asks again.
 #define LOOP_BUDGET_RETRY 0.005
 

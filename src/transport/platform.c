@@ -13,7 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_GENERATIONS = 100, DESCRIPTORS_WITHOUT_CLOSE_RANGE = 4096 };
+constexpr int MOST_GENERATIONS = 100;
+constexpr int DESCRIPTORS_WITHOUT_CLOSE_RANGE = 4096;
 
 void platform_adopt_orphans(void) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);

@@ -13,7 +13,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHUNK = 65536, STDERR_KEPT = 4096, READS_AFTER_EXIT = 32, BACKLOG = 4 << 20 };
+constexpr int CHUNK = 65536;
+constexpr int STDERR_KEPT = 4096;
+constexpr int READS_AFTER_EXIT = 32;
+constexpr int BACKLOG = 4 << 20;
 #define READ_POLL_SECONDS 0.001
 enum { INPUT, OUTPUT, ERRORS, LAUNCH_REPORT, PIPES };
 
@@ -35,8 +38,7 @@ static void close_pipe(watch *pipe) {
     pipe->fd = -1;
 }
 
-static void write_queued(void *context, short revents) {
-    (void)revents;
+static void write_queued(void *context, short) {
     process *child = context;
     watch *input = &child->pipes[INPUT];
     slice rest = slice_from(buffer_slice(&child->queued), child->written);
@@ -89,8 +91,7 @@ static void end_output(process *child) {
     }
 }
 
-static void on_output(void *context, short revents) {
-    (void)revents;
+static void on_output(void *context, short) {
     process *child = context;
     watch *pipe = &child->pipes[OUTPUT];
     pipe->events = loop_may_hold(child->events, child, child->held) ? POLLIN : 0;
@@ -129,7 +130,7 @@ static void on_errors_or_exit(void *context, short revents) {
     }
 }
 
-static _Noreturn void become(const launch *command, int ends[PIPES][2], bool joined) {
+[[noreturn]] static void become(const launch *command, int ends[PIPES][2], bool joined) {
     setsid();
     dup2(ends[INPUT][0], STDIN_FILENO);
     dup2(ends[joined ? ERRORS : OUTPUT][1], STDOUT_FILENO);

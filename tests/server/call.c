@@ -3,7 +3,7 @@
 #include "http.h"
 #include "offer.h"
 
-enum { MOST_WAITING_CALLS = 2048 };
+constexpr int MOST_WAITING_CALLS = 2048;
 
 void channel_release(channel *out) {
     if (--out->holders == 0) {
@@ -110,8 +110,7 @@ struct timeval interval_of(long milliseconds) {
     return (struct timeval){milliseconds / 1000, milliseconds % 1000 * 1000};
 }
 
-static void on_timer(evutil_socket_t unused, short what, void *context) {
-    (void)unused, (void)what;
+static void on_timer(evutil_socket_t, short, void *context) {
     call *self = context;
     call_run(self, self->resume);
 }

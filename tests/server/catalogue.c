@@ -8,7 +8,7 @@
 
 extern const embedded_file embedded_catalogue[];
 
-enum { LARGE_PAGE = 100 };
+constexpr int LARGE_PAGE = 100;
 
 static const struct {
     const char *method, *member, *key;

@@ -26,10 +26,8 @@ typedef struct {
 } fault;
 
 #define STEPS(...) ((const fault_step[]){__VA_ARGS__, {0}})
-#define FAULT(name, verdict, setup, ...)                                                           \
-    { name, NULL, verdict, setup, STEPS(__VA_ARGS__) }
-#define NAMED(name, rule, verdict, setup, ...)                                                     \
-    { name, rule, verdict, setup, STEPS(__VA_ARGS__) }
+#define FAULT(name, verdict, setup, ...) {name, NULL, verdict, setup, STEPS(__VA_ARGS__)}
+#define NAMED(name, rule, verdict, setup, ...) {name, rule, verdict, setup, STEPS(__VA_ARGS__)}
 #define ODDITY(name, setup, ...) NAMED(name, "", "pass", setup, __VA_ARGS__)
 
 #define FAIL "fail"
@@ -51,8 +49,7 @@ typedef struct {
 #define ALSO(rule) "also:" rule " "
 #define UNANSWERED ALSO("jsonrpc.response.sent")
 
-#define DO(at, when, action, what, value)                                                          \
-    { at, when, action, what, value }
+#define DO(at, when, action, what, value) {at, when, action, what, value}
 // The steps of another fault.
 #define LIKE(name) DO(AT_START, "", fault_include, name, NULL)
 

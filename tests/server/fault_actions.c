@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_MARKS = 65536 };
+constexpr int MOST_MARKS = 65536;
 
 static cJSON *expand_json(const moment *now, const char *pattern) {
     buffer text = {0};
@@ -62,8 +62,7 @@ void fault_edit(moment *now, const fault_step *step) {
     }
 }
 
-void fault_stop(moment *now, const fault_step *step) {
-    (void)step;
+void fault_stop(moment *now, const fault_step *) {
     now->stop = true;
     if (now->at == AT_REQUEST) {
         call_end(now->call);
@@ -93,8 +92,7 @@ void fault_delay(moment *now, const fault_step *step) {
     now->call->delay_ms = number_of(step);
 }
 
-void fault_exit(moment *now, const fault_step *step) {
-    (void)now;
+void fault_exit(moment *, const fault_step *step) {
     fflush(stdout);
     _exit(number_of(step));
 }
@@ -184,14 +182,12 @@ void fault_reply(moment *now, const fault_step *step) {
     exchange_reply(now->http, number_of(step), NULL);
 }
 
-void fault_indent(moment *now, const fault_step *step) {
-    (void)step;
+void fault_indent(moment *now, const fault_step *) {
     buffer_clear(now->bytes);
     json_write_indented(now->bytes, now->message);
 }
 
-void fault_hang_up(moment *now, const fault_step *step) {
-    (void)step;
+void fault_hang_up(moment *now, const fault_step *) {
     exchange *http = moment_http(now);
     if (http) {
         exchange_open_stream(http, now->call);

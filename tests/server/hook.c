@@ -44,9 +44,7 @@ static const fault *fault_named(const char *name) {
 }
 
 // faults_enable() has put the other fault's steps in its place.
-void fault_include(moment *now, const fault_step *step) {
-    (void)now, (void)step;
-}
+void fault_include(moment *, const fault_step *) {}
 
 bool faults_enable(server *host, const char *name) {
     const fault *chosen = fault_named(name);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LARGEST_REPLAYED_EVENT = 16 * 1024 };
+constexpr int LARGEST_REPLAYED_EVENT = 16 * 1024;
 
 static const char *reason_for(int status) {
     static const struct {
@@ -123,8 +123,7 @@ static void write_event(exchange *self, call *cause, cJSON *message) {
     }
 }
 
-static void on_keep_alive(evutil_socket_t unused, short what, void *context) {
-    (void)unused, (void)what;
+static void on_keep_alive(evutil_socket_t, short, void *context) {
     if (http_duty(context, "keep-alive")) {
         exchange_write_stream(context, slice_of(": keep-alive\n\n"));
     }

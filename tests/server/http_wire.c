@@ -14,7 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_HEAD = 256 * 1024, MOST_HEADERS = 256, LARGEST_BODY = 64 * 1024 * 1024 };
+constexpr int LARGEST_HEAD = 256 * 1024;
+constexpr int MOST_HEADERS = 256;
+constexpr int LARGEST_BODY = 64 * 1024 * 1024;
 
 struct connection {
     TAILQ_ENTRY(connection) link;
@@ -253,9 +255,8 @@ static void on_end(struct bufferevent *socket, short what, void *context) {
     }
 }
 
-static void on_accept(struct evconnlistener *listener, evutil_socket_t descriptor,
-                      struct sockaddr *peer, int peer_size, void *context) {
-    (void)listener, (void)peer, (void)peer_size;
+static void on_accept(struct evconnlistener *, evutil_socket_t descriptor, struct sockaddr *, int,
+                      void *context) {
     connection *self = memory_new(sizeof *self);
     self->server = context;
     self->number = ++self->server->accepted;

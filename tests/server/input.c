@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { STATE_LIFETIME_S = 600, PATIENCE_MS = 30000 };
+constexpr int STATE_LIFETIME_S = 600;
+constexpr int PATIENCE_MS = 30000;
 
 enum { FORM, URL, SAMPLING, SAMPLING_TOOLS, ROOTS, ABILITIES };
 static const struct {

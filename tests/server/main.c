@@ -7,7 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { EXIT_USAGE = 2, GO_ON = -1, LARGEST_NUMBER = 100000000 };
+constexpr int EXIT_USAGE = 2;
+constexpr int GO_ON = -1;
+constexpr int LARGEST_NUMBER = 100000000;
 
 static const char usage[] =
     "Usage: mcpassay-server [options]\n"
@@ -128,8 +130,7 @@ static int read_options(server *host, int argc, char **argv) {
     return GO_ON;
 }
 
-static void on_signal(evutil_socket_t number, short what, void *context) {
-    (void)number, (void)what;
+static void on_signal(evutil_socket_t, short, void *context) {
     server *host = context;
     bool streams_open = host->call_count > 0;
     if (server_duty(host, "graceful-shutdown", NULL)) {

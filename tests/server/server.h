@@ -12,23 +12,24 @@
 
 #define MCP_KEY(name) "io.modelcontextprotocol/" name
 
-enum {
-    PARSE_ERROR = -32700,
-    INVALID_REQUEST = -32600,
-    METHOD_NOT_FOUND = -32601,
-    INVALID_PARAMS = -32602,
-    INTERNAL_ERROR = -32603,
-    LEGACY_NOT_FOUND = -32002,
-    HEADER_MISMATCH = -32020,
-    MISSING_CAPABILITY = -32021,
-    UNSUPPORTED_VERSION = -32022,
-    URL_ELICITATION_REQUIRED = -32042,
-    INSUFFICIENT_SCOPE = 4030, // our own, so outside the reserved range
-};
+constexpr int PARSE_ERROR = -32700;
+constexpr int INVALID_REQUEST = -32600;
+constexpr int METHOD_NOT_FOUND = -32601;
+constexpr int INVALID_PARAMS = -32602;
+constexpr int INTERNAL_ERROR = -32603;
+constexpr int LEGACY_NOT_FOUND = -32002;
+constexpr int HEADER_MISMATCH = -32020;
+constexpr int MISSING_CAPABILITY = -32021;
+constexpr int UNSUPPORTED_VERSION = -32022;
+constexpr int URL_ELICITATION_REQUIRED = -32042;
+constexpr int INSUFFICIENT_SCOPE = 4030; // our own, so outside the reserved range
 
 typedef enum { ERA_DUAL, ERA_MODERN, ERA_LEGACY } era;
 typedef enum { TOOLS, PROMPTS, RESOURCES, TEMPLATES, LIST_KINDS } list_kind;
-enum { LEVEL_INFO = 1, LEVEL_NONE = 8, SPENT_STATES = 4096, REPLAYED_EVENTS = 512 };
+constexpr int LEVEL_INFO = 1;
+constexpr int LEVEL_NONE = 8;
+constexpr int SPENT_STATES = 4096;
+constexpr int REPLAYED_EVENTS = 512;
 
 typedef struct server server;
 typedef struct call call;

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_SESSIONS = 512 };
+constexpr int MOST_SESSIONS = 512;
 
 static const char *const levels[LEVEL_NONE] = {"debug", "info",     "notice", "warning",
                                                "error", "critical", "alert",  "emergency"};

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CHUNK = 64 * 1024 };
+constexpr int CHUNK = 64 * 1024;
 
 typedef struct {
     channel channel;
@@ -60,8 +60,7 @@ static void take_end_of_input(pipes *self) {
     }
 }
 
-static void on_readable(evutil_socket_t input, short what, void *context) {
-    (void)what;
+static void on_readable(evutil_socket_t input, short, void *context) {
     pipes *self = context;
     char bytes[CHUNK];
     ssize_t count = read(input, bytes, sizeof bytes);

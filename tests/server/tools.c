@@ -5,7 +5,9 @@
 
 #include <stdio.h>
 
-enum { SLOW_STEPS = 4, SLOW_STEP_MS = 50, REPORT_STEPS = 3 };
+constexpr int SLOW_STEPS = 4;
+constexpr int SLOW_STEP_MS = 50;
+constexpr int REPORT_STEPS = 3;
 
 static cJSON *text_result(call *self, const char *text) {
     cJSON *block = json_new(self->memory, cJSON_Object);

@@ -10,8 +10,7 @@ static void tear_down(void) {
     arena_free(scratch);
 }
 
-int main(int argc, char **argv) {
-    (void)argc;
+int main(int, char **argv) {
     Suite *suite = suite_create(argv[0]);
     TCase *tests = tcase_create("unit");
     tcase_add_checked_fixture(tests, set_up, tear_down);

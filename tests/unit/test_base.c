@@ -54,7 +54,7 @@ START_TEST(a_buffer_is_a_queue_of_bytes) {
 END_TEST
 
 START_TEST(a_table_agrees_with_an_array) {
-    enum { KEYS = 700 };
+    constexpr int KEYS = 700;
     rng dice = {3};
     const char *model[KEYS] = {0};
     table entries = {0};

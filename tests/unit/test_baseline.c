@@ -8,8 +8,7 @@
 
 #define MODERN REVISION_MODERN
 #define LEGACY REVISION_NEWEST_LEGACY
-#define RESULT(name, in, found)                                                                    \
-    { .id = (name), .revision = (in), .verdict = VERDICT_##found }
+#define RESULT(name, in, found) {.id = (name), .revision = (in), .verdict = VERDICT_##found}
 #define REPORT(...)                                                                                \
     (&(run_report){.results = {(result[]){__VA_ARGS__}, COUNT(((result[]){__VA_ARGS__}))}})
 

@@ -150,8 +150,7 @@ START_TEST(a_case_file_holds_no_secret_and_no_stray_variable) {
 END_TEST
 
 // A ping, and later a call whose path is longer than 100 bytes.
-static bool ping_then_long_path(void *context, const script *moves) {
-    (void)context;
+static bool ping_then_long_path(void *, const script *moves) {
     bool pinged = false;
     for (size_t i = 0; i < moves->count; i++) {
         const char *path = json_text(json_at(moves->items[i].body, "/params/arguments/path"));
@@ -163,8 +162,7 @@ static bool ping_then_long_path(void *context, const script *moves) {
     return false;
 }
 
-static bool always(void *context) {
-    (void)context;
+static bool always(void *) {
     return true;
 }
 

@@ -10,7 +10,7 @@
 
 #define OFFICIAL SOURCE_DIR "/../shared/data/mcp-schema"
 
-enum { ADDITIONS_PER_OBJECT = 40 };
+constexpr int ADDITIONS_PER_OBJECT = 40;
 
 typedef struct {
     revision in;

@@ -148,7 +148,7 @@ START_TEST(no_value_is_better_than_a_wrong_huge_or_harmful_one) {
 END_TEST
 
 START_TEST(a_wide_schema_gets_every_member) {
-    enum { MANY = 10000 };
+    constexpr int MANY = 10000;
     cJSON *schema = parsed("{'properties':{},'required':[],'additionalProperties':false}");
     for (int i = 0; i < MANY; i++) {
         const char *name = arena_format(scratch, "p%d", i);

@@ -45,7 +45,8 @@ START_TEST(annotations_are_found_where_schemas_stand) {
 END_TEST
 
 START_TEST(pointers_do_not_outgrow_a_limit) {
-    enum { NAME_BYTES = 1 << 20, ANNOTATIONS = 5 };
+    constexpr int NAME_BYTES = 1 << 20;
+    constexpr int ANNOTATIONS = 5;
     cJSON *schema = json_build(scratch, "{'properties':{%s:{'properties':{}}}}",
                                memset(arena_alloc(scratch, NAME_BYTES + 1), 'n', NAME_BYTES));
     for (size_t i = 0; i < ANNOTATIONS; i++) {

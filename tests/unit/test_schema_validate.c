@@ -200,7 +200,7 @@ END_TEST
 
 // Quadratic work would not fit the budget.
 START_TEST(large_values_fit_the_budget) {
-    enum { MANY = 20000 };
+    constexpr int MANY = 20000;
     const char *names = numbered("'p#'", MANY);
     cJSON *wide = parsed(
         arena_format(scratch, "{'properties':{%s},'required':[%s],'unevaluatedProperties':false}",
@@ -229,7 +229,7 @@ START_TEST(large_values_fit_the_budget) {
 END_TEST
 
 START_TEST(a_sampled_value_breaks_only_by_what_is_kept) {
-    enum { ROWS = JSON_MAX_VALUES / 3 + 10 };
+    constexpr int ROWS = JSON_MAX_VALUES / 3 + 10;
     static const struct {
         const char *rows;
         unsigned answer;

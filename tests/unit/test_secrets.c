@@ -259,7 +259,8 @@ START_TEST(a_shell_reads_a_word_back) {
     ck_assert(!strstr(word, "s3cr3t") && !strstr(word, "##["));
     setenv("T", "s3cr3t-1", 1);
     setenv("SCRIPT", arena_format(scratch, "printf %%s %s", word), 1);
-    FILE *shell = popen("bash -c \"$SCRIPT\"", "r");
+    FILE *shell = popen("bash -c \"$SCRIPT\"", "r"); // NOLINT(bugprone-command-processor)
+    ck_assert_ptr_nonnull(shell);
     char echoed[200] = "";
     ck_assert_uint_gt(fread(echoed, 1, sizeof echoed - 1, shell), 0);
     ck_assert_int_eq(pclose(shell), 0);

@@ -2,7 +2,7 @@
 #include "suite/monitors/monitors.h"
 
 // A log that was on its way when the level changed.
-static const double level_change_margin = 1;
+constexpr double level_change_margin = 1;
 
 // 1 for debug to 8 for emergency; 0 for anything else.
 static int severity(const cJSON *level) {

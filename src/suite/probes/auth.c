@@ -10,8 +10,8 @@
 #define MALFORMED_TOKEN "Bearer mcpassay malformed, \""
 #define TOKEN_RULES "auth.* caching.public-is-not-personal"
 
-enum { MOST_SUBJECTS = 4 };
-static const double first_knock_seconds = 2;
+constexpr int MOST_SUBJECTS = 4;
+constexpr double first_knock_seconds = 2;
 
 static const char *user_authorization(const run *of) {
     return headers_get(&of->options->target.headers, "Authorization");

@@ -3,7 +3,7 @@
 #include "suite/probes/auth.h"
 #include "transport/url.h"
 
-enum { MOST_RESOURCES_COMPARED = 20 };
+constexpr int MOST_RESOURCES_COMPARED = 20;
 
 // The header for the configured token, or NULL.
 static const char *bearer_of(const probe *p, const char *key) {

@@ -3,7 +3,7 @@
 #include "suite/probes/web.h"
 
 // More would not fit a preflight; a server that allows so many allows any.
-enum { MOST_HEADERS_ASKED = 48 };
+constexpr int MOST_HEADERS_ASKED = 48;
 
 static bool names(probe *p, const exchange *x, const char *header, const char *wanted) {
     slice rest = slice_of(headers_join(p->memory, &x->response_headers, header));

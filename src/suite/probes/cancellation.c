@@ -2,9 +2,9 @@
 #include "suite/probes/probes.h"
 
 // A tool that took this long without being configured as slow will do.
-static const double slow_enough = 0.15;
-static const double too_slow = 1.5;
-static const double overrun = 1.25;
+constexpr double slow_enough = 0.15;
+constexpr double too_slow = 1.5;
+constexpr double overrun = 1.25;
 
 typedef struct {
     request call;

@@ -11,8 +11,7 @@ static const struct {
     {"resourceUpdated", "resources.updated.sent"},
 };
 
-static size_t count_changes(plan *of) {
-    (void)of;
+static size_t count_changes(plan *) {
     return CHANGE_KINDS;
 }
 

@@ -6,10 +6,11 @@
 
 #include <string.h>
 
-enum { LONG_HEADER_BYTES = 60000, MANY_HEADERS = 200 };
+constexpr int LONG_HEADER_BYTES = 60000;
+constexpr int MANY_HEADERS = 200;
 // A call must last this long for a lump to show, and a lump is this share of it.
-static const double least_lump_seconds = 0.2;
-static const double lump_share = 0.05;
+constexpr double least_lump_seconds = 0.2;
+constexpr double lump_share = 0.05;
 
 void gateway_judge_detection(run *of) {
     const exchange *probe_sent = of->found.discover;

@@ -5,8 +5,7 @@
 
 static const char *const methods[] = {"tools/call", "prompts/get", "resources/read"};
 
-size_t count_handlers(plan *of) {
-    (void)of;
+size_t count_handlers(plan *) {
     return COUNT(methods);
 }
 

@@ -1,7 +1,8 @@
 // Input rounds: answering, omitting, adding and spoiling the answers.
 #include "suite/probes/input.h"
 
-enum { MOST_ROUNDS = 8, TOOLS_WITH_BAD_ANSWERS = 2 };
+constexpr int MOST_ROUNDS = 8;
+constexpr int TOOLS_WITH_BAD_ANSWERS = 2;
 
 void declare_capabilities(request *r) {
     request_meta(r, META_CAPABILITIES, request_capabilities(r->memory, REVISION_MODERN, true));

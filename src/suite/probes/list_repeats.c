@@ -1,8 +1,10 @@
 // Asks for a list again, here and elsewhere: it may depend on nothing but time and credentials.
 #include "suite/probes/lists.h"
 
-enum { ORDER_SAMPLES = 12, SHORT_LIST = 20, ENTRIES_SAMPLED = 40 };
-static const double settling_seconds = 0.25;
+constexpr int ORDER_SAMPLES = 12;
+constexpr int SHORT_LIST = 20;
+constexpr int ENTRIES_SAMPLED = 40;
+constexpr double settling_seconds = 0.25;
 
 static const char *const independence_rules[LIST_KINDS] = {
     "tools.list.connection-independent", "prompts.list.connection-independent",

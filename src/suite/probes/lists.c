@@ -10,8 +10,7 @@ static const struct {
     {"resources.templates.answered", "resources.capability-declared"},
 };
 
-size_t count_lists(plan *of) {
-    (void)of;
+size_t count_lists(plan *) {
     return LIST_KINDS;
 }
 

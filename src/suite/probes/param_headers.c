@@ -2,7 +2,8 @@
 #include "client/mirroring.h"
 #include "suite/probes/header_trials.h"
 
-enum { MOST_TOOLS = 8, MOST_PARAMETERS = 12 };
+constexpr int MOST_TOOLS = 8;
+constexpr int MOST_PARAMETERS = 12;
 
 typedef struct {
     const tool_record *record;

@@ -3,7 +3,8 @@
 #include "suite/probes/probes.h"
 #include "suite/variables.h"
 
-enum { MOST_PROMPTS = 20, MOST_COMPLETED = 4 };
+constexpr int MOST_PROMPTS = 20;
+constexpr int MOST_COMPLETED = 4;
 
 static size_t count_prompts(plan *of) {
     return sample_size(of, LIST_PROMPTS, MOST_PROMPTS);

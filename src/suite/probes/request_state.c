@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { ALTERED_PLACES = 6 };
+constexpr int ALTERED_PLACES = 6;
 
 static const char *state_of(const exchange *x) {
     return x ? json_get_text(x->result, "requestState") : NULL;

@@ -10,7 +10,8 @@
 
 #define UNLIKELY_NAME "mcpassay-none"
 
-enum { MOST_READ = 20, MOST_SEARCHED = 4 };
+constexpr int MOST_READ = 20;
+constexpr int MOST_SEARCHED = 4;
 
 static exchange *read_uri(probe *p, const char *uri) {
     request read = probe_request(p, "resources/read", "{'uri':%s}", uri);

@@ -3,8 +3,8 @@
 #include "suite/probes/web.h"
 
 // Fewer differing characters than this leave too few ids to try.
-enum { LEAST_VARYING = 10 };
-static const double ping_seconds = 2;
+constexpr int LEAST_VARYING = 10;
+constexpr double ping_seconds = 2;
 
 typedef struct {
     exchange *ping;
@@ -39,7 +39,7 @@ static void connect_on_trial(void *s) {
 // HTTP+SSE has no way to resume a session that the server ends to make room, so the most that the
 // tasks will hold at once are opened first. Sets `evicted` if that ends `first`.
 static bool bears_crowd(run *of, session *first, bool *evicted) {
-    enum { BESIDE_TWO = 3 };
+    constexpr int BESIDE_TWO = 3;
     session *crowd[BESIDE_TWO + EXTRA_LANES];
     size_t count = extra_lanes_pay(of, first) ? COUNT(crowd) : BESIDE_TWO;
     size_t connecting = 0;

@@ -2,11 +2,11 @@
 #include "suite/probes/probes.h"
 
 // So many that a server which does not drain loses some on every run.
-enum { PENDING_REQUESTS = 24 };
-static const double shortest_grace = 2;
-static const double children_grace = 0.5;
-static const double most_work = 1;
-static const double longest_head_start = 0.005;
+constexpr int PENDING_REQUESTS = 24;
+constexpr double shortest_grace = 2;
+constexpr double children_grace = 0.5;
+constexpr double most_work = 1;
+constexpr double longest_head_start = 0.005;
 
 // `work` is how long the requests in hand may take, one after another.
 static void close_input(probe *p, const char *when, double work) {

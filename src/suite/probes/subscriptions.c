@@ -5,7 +5,7 @@
 
 #define ACKNOWLEDGED "notifications/subscriptions/acknowledged"
 
-static const double aftermath_seconds = 0.3;
+constexpr double aftermath_seconds = 0.3;
 
 static bool is_acknowledged(void *x) {
     return exchange_count(x, ACKNOWLEDGED) > 0;

@@ -1,7 +1,7 @@
 // Calls a tool with arguments that break its own schema in one way.
 #include "suite/probes/probes.h"
 
-enum { COUNTEREXAMPLES = 64 };
+constexpr int COUNTEREXAMPLES = 64;
 
 #define KEYWORDS_OF_2020_12                                                                        \
     "prefixItems dependentRequired dependentSchemas unevaluatedItems unevaluatedProperties"

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { MOST_TOOLS = 30, MOST_VARIANTS = 8 };
+constexpr int MOST_TOOLS = 30;
+constexpr int MOST_VARIANTS = 8;
 
 typedef struct {
     probe *probe;

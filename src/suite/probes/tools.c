@@ -1,7 +1,9 @@
 // Calls every tool that may run. The monitors judge what comes back.
 #include "suite/probes/probes.h"
 
-enum { SIMULTANEOUS_CALLS = 8, TOOLS_CALLED_ALONE = 3, LARGE_RESULT = 1 << 20 };
+constexpr int SIMULTANEOUS_CALLS = 8;
+constexpr int TOOLS_CALLED_ALONE = 3;
+constexpr int LARGE_RESULT = 1 << 20;
 
 static void call_plainly(probe *p, tool_record *record, const cJSON *arguments) {
     request call = tool_request(p, record, arguments);

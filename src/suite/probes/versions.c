@@ -29,7 +29,7 @@ static const char *missing_from(const cJSON *a, const cJSON *b) {
 }
 
 static void judge_lists(probe *p, const exchange *refusal) {
-    enum { MOST_TRIED = 4 };
+    constexpr int MOST_TRIED = 4;
     const exchange *discover = p->control = p->plan->first->opening;
     const cJSON *discovered = discover ? json_get(discover->result, "supportedVersions") : NULL;
     const cJSON *supported = json_at(refusal->error, "/data/supported");

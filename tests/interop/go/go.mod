@@ -1,5 +1,5 @@
 module interop
 
-go 1.25.0
+go 1.27
 
 require github.com/modelcontextprotocol/go-sdk v1.9.1

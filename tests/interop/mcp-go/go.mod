@@ -1,5 +1,5 @@
 module interop
 
-go 1.25.5
+go 1.27
 
 require github.com/mark3labs/mcp-go v1.10.0

@@ -16,7 +16,8 @@
            NOTICE("progress", "{'progressToken':" TOKEN ",'progress':" step "}"))
 #define BAD_INPUT "parse|envelope|batch|empty-batch"
 
-enum { SMALL_HEAD = 8192, FEW_HEADERS = 64 };
+constexpr int SMALL_HEAD = 8192;
+constexpr int FEW_HEADERS = 64;
 
 static void fail_on_large_head(moment *now, const fault_step *step) {
     if (now->http->head.len > SMALL_HEAD || json_count(now->message) > FEW_HEADERS) {
@@ -24,8 +25,7 @@ static void fail_on_large_head(moment *now, const fault_step *step) {
     }
 }
 
-static void leave_child(moment *now, const fault_step *step) {
-    (void)now;
+static void leave_child(moment *, const fault_step *step) {
     if (fork() == 0) {
         close(STDIN_FILENO);
         close(STDOUT_FILENO);
@@ -36,8 +36,7 @@ static void leave_child(moment *now, const fault_step *step) {
 }
 
 // As a decoder does that sees each half of a character alone.
-static void split_character(moment *now, const fault_step *step) {
-    (void)step;
+static void split_character(moment *now, const fault_step *) {
     slice text = buffer_slice(now->bytes);
     size_t at = 0;
     while (at < text.len && utf8_decode(slice_from(text, at), NULL) < 2) {

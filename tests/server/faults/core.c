@@ -15,7 +15,8 @@
 #define LOG_LINE "{'level':'info','time':1767322000,'msg':'ready'}\n"
 #define TOOLS_CHANGED NOTICE("tools/list_changed", "{}")
 
-enum { RETRY_MS = 50, LINGER_S = 60 };
+constexpr int RETRY_MS = 50;
+constexpr int LINGER_S = 60;
 
 static void start_when_free(call *self) {
     if (fault_applies(&(moment){.server = self->server}, "during:subscriptions/listen")) {
@@ -25,8 +26,7 @@ static void start_when_free(call *self) {
     }
 }
 
-static void block(moment *now, const fault_step *step) {
-    (void)step;
+static void block(moment *now, const fault_step *) {
     now->stop = true;
     start_when_free(now->call);
 }
@@ -40,8 +40,7 @@ static void linger(moment *now, const fault_step *step) {
     }
 }
 
-static void decode_each_read(moment *now, const fault_step *step) {
-    (void)step;
+static void decode_each_read(moment *now, const fault_step *) {
     for (size_t at = 0, len; at < now->bytes->len; at += len ? len : 1) {
         len = utf8_decode(slice_from(buffer_slice(now->bytes), at), NULL);
         if (!len) {
@@ -50,8 +49,7 @@ static void decode_each_read(moment *now, const fault_step *step) {
     }
 }
 
-static void keep_first_line(moment *now, const fault_step *step) {
-    (void)step;
+static void keep_first_line(moment *now, const fault_step *) {
     size_t end = slice_find(buffer_slice(now->bytes), slice_of("\n"));
     if (end != SIZE_MAX) {
         now->bytes->len = end + 1;
@@ -68,8 +66,7 @@ static void refuse_unknown_keys(moment *now, const fault_step *step) {
     }
 }
 
-static void treat_as_legacy(moment *now, const fault_step *step) {
-    (void)step;
+static void treat_as_legacy(moment *now, const fault_step *) {
     now->call->revision = REVISION_NEWEST_LEGACY;
 }
 

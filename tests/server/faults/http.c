@@ -75,8 +75,7 @@ static void lower_markers(moment *now, const fault_step *step) {
     }
 }
 
-static void acknowledge_in_body(moment *now, const fault_step *step) {
-    (void)step;
+static void acknowledge_in_body(moment *now, const fault_step *) {
     now->stop = true;
     if (now->call->http) {
         exchange_reply(now->call->http, 200, now->message);

@@ -4,8 +4,7 @@
 #define BATCHES UP_TO("2025-03-26")
 #define UNKNOWN_TOOL "unknown-tool"
 
-static void digits_become_number(moment *now, const fault_step *step) {
-    (void)step;
+static void digits_become_number(moment *now, const fault_step *) {
     arena *memory = moment_memory(now);
     cJSON *number = json_read(memory, slice_of(json_get_text(now->message, "id")));
     if (cJSON_IsNumber(number)) {
@@ -13,8 +12,7 @@ static void digits_become_number(moment *now, const fault_step *step) {
     }
 }
 
-static void id_loses_precision(moment *now, const fault_step *step) {
-    (void)step;
+static void id_loses_precision(moment *now, const fault_step *) {
     arena *memory = moment_memory(now);
     double id = (float)json_get(now->message, "id")->valuedouble;
     json_set(memory, now->message, "id", json_build(memory, "%f", id));
@@ -33,8 +31,7 @@ static void choke_on_blanks(moment *now, const fault_step *step) {
     }
 }
 
-static void keep_first_of_batch(moment *now, const fault_step *step) {
-    (void)step;
+static void keep_first_of_batch(moment *now, const fault_step *) {
     const cJSON *batch = json_read(moment_memory(now), buffer_slice(now->bytes));
     if (cJSON_IsArray(batch) && batch->child) {
         buffer_clear(now->bytes);

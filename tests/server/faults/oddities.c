@@ -16,7 +16,7 @@
         DEFINE("/behaviour/" name, "{'result':" result "}")
 #define TEN "abcdefghij"
 
-enum { STDERR_LINES = 2048 };
+constexpr int STDERR_LINES = 2048;
 
 static bool is_locked_out(void) {
     const char *path = getenv("MCPASSAY_SERVER_LOCK");
@@ -37,8 +37,7 @@ static void lock_or_mark(moment *now, const fault_step *step) {
 }
 
 // More than a pipe holds.
-static void flood_stderr(moment *now, const fault_step *step) {
-    (void)now;
+static void flood_stderr(moment *, const fault_step *step) {
     for (int i = 0; i < STDERR_LINES; i++) {
         fputs(step->what, stderr);
     }
@@ -71,8 +70,7 @@ static void replace_every(moment *now, const fault_step *step) {
     *now->bytes = changed;
 }
 
-static void write_in_two(moment *now, const fault_step *step) {
-    (void)step;
+static void write_in_two(moment *now, const fault_step *) {
     size_t half = now->bytes->len / 2;
     fwrite(now->bytes->data, 1, half, stdout);
     fflush(stdout);
@@ -86,8 +84,7 @@ static void set_cursor(moment *now, const fault_step *step) {
 }
 
 // Each request gets a session of its own, for a client that can do nothing.
-static void lend_session(moment *now, const fault_step *step) {
-    (void)step;
+static void lend_session(moment *now, const fault_step *) {
     revision named = revision_parse(slice_of(exchange_header(now->http, "mcp-protocol-version")));
     session *client = session_new(now->server);
     client->negotiated = true;
@@ -96,8 +93,7 @@ static void lend_session(moment *now, const fault_step *step) {
              json_string(now->http->memory, client->id));
 }
 
-static void forget_altered_state(moment *now, const fault_step *step) {
-    (void)step;
+static void forget_altered_state(moment *now, const fault_step *) {
     call *self = now->call;
     if (!seal_is_intact(self, json_get_text(self->params, "requestState"))) {
         json_set(self->memory, self->params, "requestState", NULL);

@@ -9,8 +9,7 @@
 #define LOG(meta) NOTICE("message", "{'level':'emergency','data':'Still here.'" meta "}")
 #define ASKS_FOR_LOGS ">/params" META("logLevel")
 
-static void end_earlier_subscriptions(moment *now, const fault_step *step) {
-    (void)step;
+static void end_earlier_subscriptions(moment *now, const fault_step *) {
     for (call *next, *each = TAILQ_FIRST(&now->server->calls); each; each = next) {
         next = TAILQ_NEXT(each, link);
         if (each->granted) {
@@ -23,8 +22,7 @@ static void fail_cancelled(call *self) {
     call_fail(self, "cancelled", INTERNAL_ERROR, "Request cancelled.", NULL);
 }
 
-static void answer_cancelled(moment *now, const fault_step *step) {
-    (void)step;
+static void answer_cancelled(moment *now, const fault_step *) {
     now->stop = true;
     call_wait(now->call, 0, fail_cancelled);
 }

@@ -17,8 +17,7 @@
 // `test` is an action that crashes if the value at `pointer` in the request is its kind.
 #define CRASH_IF(when, test, pointer, words) DO(AT_REQUEST, when, test, words, pointer)
 
-static void crash(moment *now, const fault_step *step) {
-    (void)now;
+static void crash(moment *, const fault_step *step) {
     fprintf(stderr, "panic: %s\n", step->what);
     _exit(2);
 }
@@ -29,9 +28,8 @@ static void crash_if(moment *now, const fault_step *step, bool condition) {
     }
 }
 
-static void freeze(moment *now, const fault_step *step) {
-    enum { LONGER_THAN_ANY_TEST = 600 };
-    (void)now, (void)step;
+static void freeze(moment *, const fault_step *) {
+    constexpr int LONGER_THAN_ANY_TEST = 600;
     for (int i = 0; i < LONGER_THAN_ANY_TEST; i++) {
         sleep(1);
     }

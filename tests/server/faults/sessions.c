@@ -10,21 +10,18 @@ static channel *get_stream(const moment *now) {
     return now->call && now->call->session ? now->call->session->out : NULL;
 }
 
-static void divert_to_get_stream(moment *now, const fault_step *step) {
-    (void)step;
+static void divert_to_get_stream(moment *now, const fault_step *) {
     now->out = get_stream(now) ? get_stream(now) : now->out;
 }
 
-static void copy_to_get_stream(moment *now, const fault_step *step) {
-    (void)step;
+static void copy_to_get_stream(moment *now, const fault_step *) {
     channel *out = get_stream(now);
     if (out) {
         out->send(out, now->call, now->message);
     }
 }
 
-static void broadcast(moment *now, const fault_step *step) {
-    (void)step;
+static void broadcast(moment *now, const fault_step *) {
     exchange *other = NULL;
     TAILQ_FOREACH(other, &now->server->exchanges, link) {
         if (now->http && other != now->http && other->listening &&
@@ -59,8 +56,7 @@ static void end_earlier_session(moment *now, const fault_step *step) {
 }
 
 // As a server does that keeps its one transport in a global variable.
-static void post_to_newest_session(moment *now, const fault_step *step) {
-    (void)step;
+static void post_to_newest_session(moment *now, const fault_step *) {
     const session *newest = NULL;
     const session *each = NULL;
     TAILQ_FOREACH(each, &now->server->sessions, link) {

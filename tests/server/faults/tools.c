@@ -11,8 +11,7 @@
 #define SUM "add /result/structuredContent"
 #define TEN "abcdefghij"
 
-static void shuffle(moment *now, const fault_step *step) {
-    (void)step;
+static void shuffle(moment *now, const fault_step *) {
     cJSON *tools = json_at(now->message, "/result/tools");
     size_t turns = (size_t)getpid() + now->server->received;
     for (turns %= json_count(tools) + 1; turns; turns--) {
@@ -20,8 +19,7 @@ static void shuffle(moment *now, const fault_step *step) {
     }
 }
 
-static void fold_name(moment *now, const fault_step *step) {
-    (void)step;
+static void fold_name(moment *now, const fault_step *) {
     for (char *at = json_at(now->message, "/params/name")->valuestring; *at; at++) {
         *at = (char)tolower((unsigned char)*at);
     }
