@@ -120,6 +120,9 @@ static bool is_level(const cJSON *value) {
 }
 
 static bool is_abilities(const cJSON *value) {
+    if (text_is(value->string, "roots") && json_count(value) == 1) {
+        return cJSON_IsBool(json_get(value, "listChanged"));
+    }
     JSON_EACH (child, value) {
         if (!text_among(child->string, "roots sampling elicitation form url tools context")) {
             return false;

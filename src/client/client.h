@@ -69,6 +69,8 @@ typedef struct {
     void (*message)(void *context, const message *received);
     // An HTTP response has ended, or was given up.
     void (*stream_end)(void *context, exchange *x);
+    // The stream of a request ended before its response, and not because its session did.
+    void (*cut_short)(void *context, exchange *x);
     void *context;
 } observer;
 

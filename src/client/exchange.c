@@ -1,3 +1,4 @@
+#include "client/expiry.h"
 #include "client/inbound.h"
 #include "client/survey.h"
 
@@ -71,6 +72,9 @@ static void look_after_stall(exchange *x) {
     session *s = x->session;
     double long_ago = client_now(s->client) - stall_seconds;
     unblock_http(s);
+    if (s->expired && x->kind == SENT_REQUEST) {
+        exchange_expire(x); // it may be waiting for a reply that we can no longer deliver
+    }
     if (s->heard_at <= long_ago) {
         s->channel == CHANNEL_STDIO ? inbound_flush_stdout(s)
                                     : inbound_flush_events(s->stream ? s->stream : x);
@@ -143,6 +147,10 @@ exchange *exchange_wait(exchange *x) {
     exchange_expire(x);
     if (!in_time || (x->outcome == OUTCOME_GARBLED && !x->answers && session_is_shared(s))) {
         count_time_out(x, allowed);
+    }
+    const observer *watcher = &s->client->watcher;
+    if (x->seen.cut_short && watcher->cut_short && !expiry_explains(x)) {
+        watcher->cut_short(watcher->context, x);
     }
     if (x->outcome == OUTCOME_DROPPED && s->process && !s->client->outlives_stdout) {
         // Its exit status follows at once.

@@ -88,6 +88,8 @@ struct exchange {
     struct {
         double progress;
         bool progressed, acknowledged, closed, garbled;
+        bool answered_aside;          // its response came on another stream than its progress
+        bool cut_short, lacked_retry; // a legacy stream ended before its response
     } seen;
 
     // Private.

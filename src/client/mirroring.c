@@ -46,9 +46,10 @@ header_list mirroring_headers(const exchange *x) {
     }
     if (s->revision == REVISION_MODERN) {
         add_modern(x, &headers);
-    } else if (s->negotiated) {
+    } else {
         add(x, &headers, HEADER_VERSION,
-            s->revision >= REVISION_2025_06_18 ? revision_name(s->revision) : NULL);
+            s->negotiated && s->revision >= REVISION_2025_06_18 ? revision_name(s->revision)
+                                                                : NULL);
         add(x, &headers, HEADER_SESSION, s->id);
     }
     return headers;

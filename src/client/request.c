@@ -63,12 +63,17 @@ const char *request_ping_method(const session *on) {
 }
 
 cJSON *request_capabilities(arena *memory, revision of, bool all) {
-    return json_build(
-        memory, !all                        ? "{}"
-                : of >= REVISION_2025_11_25 ? "{'roots':{},'sampling':{'context':{},'tools':{}},"
-                                              "'elicitation':{'form':{},'url':{}}}"
-                : of == REVISION_2025_06_18 ? "{'roots':{},'sampling':{},'elicitation':{}}"
-                                            : "{'roots':{},'sampling':{}}");
+    if (!all) {
+        return json_new(memory, cJSON_Object);
+    }
+    cJSON *declared =
+        json_build(memory, of >= REVISION_2025_11_25   ? "{'sampling':{'context':{},'tools':{}},"
+                                                         "'elicitation':{'form':{},'url':{}}}"
+                           : of == REVISION_2025_06_18 ? "{'sampling':{},'elicitation':{}}"
+                                                       : "{'sampling':{}}");
+    json_append(declared, "roots",
+                json_build(memory, of == REVISION_MODERN ? "{}" : "{'listChanged':true}"));
+    return declared;
 }
 
 const char *request_name_member(const char *method) {

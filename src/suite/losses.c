@@ -1,6 +1,6 @@
 #include "suite/losses.h"
 
-#include "client/mirroring.h"
+#include "client/expiry.h"
 
 constexpr int HANDLERS_RETRIED = 1;
 
@@ -38,6 +38,13 @@ static void suspect(probe *p, exchange *x) {
 
 void losses_note(probe *p, exchange *x) {
     const session *s = x->session;
+    if (x->resumed && x->outcome == OUTCOME_SILENT && x->repeats == 0) {
+        p->run->losses.slow_handler = true;
+        probe_report(p, x, "http.post-stream.has-response", GRADE_UNDECIDED,
+                     "the server asks us to resume a stream after %g s; raise --timeout",
+                     (double)x->retry_ms / 1000);
+        return;
+    }
     if (x->resumed && x->outcome == OUTCOME_SILENT) { // replaying is optional
         probe_report(p, x, "http.post-stream.has-response", GRADE_BROKEN,
                      "the stream of %s is closed early, and resuming it never brings the response",
@@ -76,22 +83,14 @@ void losses_note_garbled(probe *p, const exchange *x) {
     }
 }
 
-void losses_note_expiry(probe *p, const exchange *x) {
-    session *s = x->session;
-    if (x->status != 404 || !s->id || s->deleted ||
-        !text_is(headers_get(&x->headers, HEADER_SESSION), s->id)) {
-        return;
+bool losses_note_expiry(probe *p, const exchange *x) {
+    if (!expiry_explains(x)) {
+        return false;
     }
-    if (!s->expired) {
-        exchange *ping = session_call(s, request_ping_method(s), NULL);
-        s->expired |= ping->status == 404;
-        exchange_release(ping);
-    }
-    if (s->expired) {
-        p->lost = true;
-        run_remark(p->run, "The server ended a session by itself, or when another one was opened "
-                           "or deleted; its cases were run again on a new one.");
-    }
+    p->lost = p->expired = true;
+    run_remark(p->run, "The server ended a session by itself, or when another one was opened "
+                       "or deleted; its cases were run again on a new one.");
+    return true;
 }
 
 void losses_note_throttling(probe *p, const exchange *x) {
@@ -206,14 +205,18 @@ void losses_conclude(run *of) {
         (x->outcome == OUTCOME_SILENT && of->losses.slow_handler && !of->losses.confirmed)) {
         return;
     }
+    // Closing the stream is how a server of HTTP+SSE ends a session, which it may.
+    const exchange *stream = x->session->stream;
+    bool shut_down = stream && stream->stream == STREAM_COMPLETE && !of->losses.confirmed;
     const char *actual = exchange_describe(x, of->memory);
     const char *text =
         arena_format(of->memory, "a valid %.80s gets %s%s", x->method ? x->method : "batch", actual,
                      of->losses.confirmed ? "" : ", after other requests");
-    reporter_tell(&of->reporter, &(finding){.seen = {unanswered_rule, GRADE_BROKEN, NULL, text,
-                                                     "a response", actual},
-                                            .revision = x->session->revision,
-                                            .session = x->session,
-                                            .about = x,
-                                            .control = of->losses.notice});
+    reporter_tell(&of->reporter,
+                  &(finding){.seen = {unanswered_rule, shut_down ? GRADE_DOUBTFUL : GRADE_BROKEN,
+                                      NULL, text, "a response", actual},
+                             .revision = x->session->revision,
+                             .session = x->session,
+                             .about = x,
+                             .control = of->losses.notice});
 }

@@ -13,9 +13,9 @@ bool is_own_failure(const exchange *x);
 void losses_note(probe *p, exchange *x);
 // For one whose answer may have been among things that fitted no request.
 void losses_note_garbled(probe *p, const exchange *x);
-// A legacy server may end a session at any time. If that is why `x` got 404, the task is lost and
-// the session replaced.
-void losses_note_expiry(probe *p, const exchange *x);
+// A legacy server may end a session at any time. If that is why `x` got 404 or no response, the
+// task is lost and the session replaced; true then.
+bool losses_note_expiry(probe *p, const exchange *x);
 // A task that was refused for haste is run again too, once requests have been slowed down.
 void losses_note_throttling(probe *p, const exchange *x);
 // After a task that lost a request or sent invalid input: finds out whether the server still

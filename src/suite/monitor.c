@@ -70,10 +70,15 @@ static void on_stream_end(void *context, exchange *x) {
     monitor_gateway_end(&at);
 }
 
+static void on_cut_short(void *context, exchange *x) {
+    monitor_http_cut_short(&(sight){context, x->session, x, NULL});
+}
+
 observer monitor_observer(reporter *to) {
     return (observer){.message = on_message,
                       .head = on_head,
                       .event = on_event,
                       .stream_end = on_stream_end,
+                      .cut_short = on_cut_short,
                       .context = to};
 }

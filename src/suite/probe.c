@@ -134,7 +134,9 @@ exchange *probe_wait(probe *p, exchange *x) {
     // Each part of a line that was misread may draw an error, and no later input must own those.
     p->needs_health_check |= x->status >= 500 || (x->session->process && x->code == ERROR_PARSE);
     losses_note_throttling(p, x);
-    losses_note_expiry(p, x);
+    if (losses_note_expiry(p, x)) {
+        return x;
+    }
     if (is_lost(x) && !x->invalid) {
         losses_note(p, x);
     } else if (x->outcome == OUTCOME_GARBLED && !x->answers && session_is_shared(x->session)) {
@@ -188,11 +190,11 @@ exchange *probe_trigger(probe *p, const char *name) {
     return probe_trigger_request(p, name, &call) ? probe_ask(p, &call) : NULL;
 }
 
-// A wait that a halt has ended shows nothing, nor does a refusal for haste. Neither does what is
-// compared with them.
+// A wait that a halt has ended shows nothing, nor does a refusal for haste or an ended session.
+// Neither does what is compared with them.
 static bool was_thwarted(const probe *p, const exchange *about) {
     bool halted = loop_halted(p->run->client->events) && !(about && is_lost(about));
-    bool thwarted = p->throttled;
+    bool thwarted = p->throttled || p->expired;
     for (size_t i = 0; halted && i < p->sent.count; i++) {
         const exchange *x = p->sent.items[i];
         thwarted |= x && (x->outcome == OUTCOME_OPEN || x->outcome == OUTCOME_ABANDONED);
@@ -203,9 +205,9 @@ static bool was_thwarted(const probe *p, const exchange *about) {
 static void tell(probe *p, const exchange *x, observation seen) {
     if (seen.grade > GRADE_UNDECIDED && (was_thwarted(p, x) || (x && x->throttled))) {
         seen.grade = GRADE_UNDECIDED;
-        seen.message = loop_halted(p->run->client->events)
-                           ? "the run ended early"
-                           : "inconclusive: the server limited our rate";
+        seen.message = loop_halted(p->run->client->events) ? "the run ended early"
+                       : p->expired ? "inconclusive: the server ended the session"
+                                    : "inconclusive: the server limited our rate";
     }
     reporter_tell(&p->run->reporter, &(finding){.seen = seen,
                                                 .revision = p->plan->revision,

@@ -19,6 +19,7 @@ struct probe {
     bool confirming;         // this is the second try, alone on a fresh session
     bool lost;               // a valid request went unanswered, so there will be a second try
     bool throttled;          // a request was refused for haste
+    bool expired;            // a request met a session that the server had ended
     bool needs_health_check;
     bool sent_invalid;     // over HTTP, where no ping follows it at once
     LIST(exchange *) sent; // an item is NULL once someone else owns it

@@ -35,6 +35,9 @@ static void judge_progress(const sight *at) {
     if (m->carrier && at->session->channel == CHANNEL_HTTP && (m->carrier != x || x->resumed)) {
         return;
     }
+    if (x->seen.answered_aside) {
+        return;
+    }
     SIGHT_CHECK(at, "progress.stops-at-completion", x->answers == 0, NULL,
                 "progress is reported after the response to %.80s", x->method);
     if (cJSON_IsNumber(progress) && x->answers == 0) {

@@ -53,10 +53,12 @@ void monitor_http_head(const sight *at) {
     }
 }
 
+// That it comes first is only what later revisions tell clients to expect.
 static void judge_first_sse_event(const sight *at, const sse_event *event) {
-    SIGHT_CHECK(at, "sse.endpoint-event", slice_is(event->type, "endpoint"), NULL,
-                "the stream starts with an event named %.60s, not endpoint",
-                event->type.len ? event->type.data : "message");
+    sight_report(at, "sse.endpoint-event",
+                 slice_is(event->type, "endpoint") ? GRADE_HELD : GRADE_DOUBTFUL, NULL,
+                 "the stream starts with an event named %.60s, not endpoint",
+                 event->type.len ? event->type.data : "message");
 }
 
 static bool is_new_pair(session *s, const char *kind, slice a, uint64_t b) {
@@ -150,6 +152,10 @@ static void judge_carriage(const sight *at) {
     const message *m = at->received;
     const exchange *carrier = m->carrier;
     bool answers = m->kind == MESSAGE_RESPONSE && at->about == carrier;
+    if (m->kind == MESSAGE_RESPONSE && at->about) {
+        const exchange *usual = at->session->stream ? at->session->stream : at->about;
+        at->about->seen.answered_aside |= carrier != usual;
+    }
     if (at->session->channel == CHANNEL_SSE) {
         if (answers && exchange_has_2xx(carrier) && carrier->kind == SENT_REQUEST &&
             !carrier->invalid) {
@@ -190,7 +196,9 @@ void monitor_http_message(const sight *at) {
 
 static void judge_one_way_status(const sight *at) {
     const exchange *x = at->about;
-    const char *what = x->kind == SENT_REPLY ? "a response" : x->method;
+    const char *what = x->kind == SENT_REPLY   ? "a response"
+                       : x->kind == SENT_BATCH ? "a batch of notifications"
+                                               : x->method;
     if (x->status >= 400) {
         sight_pass(at, "http.notification.refused");
     } else if (exchange_has_2xx(x) &&
@@ -210,17 +218,12 @@ static void judge_missing_response(const sight *at) {
     if (x->sse.stray_lines) {
         sight_report(at, "http.stream.framing", GRADE_BROKEN, NULL,
                      "JSON stands in the stream without a data field");
-    } else if (x->streamed && in != REVISION_MODERN && x->last_event_id) {
-        sight_report(at, "http.post-stream.no-early-close", GRADE_BROKEN, NULL,
-                     "the stream of %.80s is closed before its response", x->method);
-        SIGHT_CHECK(at, "http.stream.retry-before-close", x->retry_ms >= 0, NULL,
-                    "the stream of %.80s is closed before its response, with no retry field",
-                    x->method);
-        return; // it is resumed
     } else if (x->streamed && in != REVISION_MODERN) {
-        sight_report(at, "http.post-stream.has-response", GRADE_BROKEN, NULL,
-                     "the stream of %.80s ends without its response and cannot be resumed",
-                     x->method);
+        x->seen.cut_short = true; // judged once it is known that the session lives
+        x->seen.lacked_retry |= x->retry_ms < 0;
+        if (x->last_event_id) {
+            return; // it is resumed
+        }
     } else if (has_known_type(x) || x->status == 202 || x->status == 204) {
         sight_report(at,
                      x->streamed || x->status != 200 ? "jsonrpc.response.sent"
@@ -231,21 +234,37 @@ static void judge_missing_response(const sight *at) {
     x->seen.garbled = true;
 }
 
-void monitor_http_end(const sight *at) {
+void monitor_http_cut_short(const sight *at) {
     const exchange *x = at->about;
-    if (at->session->channel != CHANNEL_HTTP || x->stream == STREAM_CLOSED) {
+    if (!x->last_event_id) {
+        sight_report(at, "http.post-stream.has-response", GRADE_BROKEN, NULL,
+                     "the stream of %.80s ends without its response and cannot be resumed",
+                     x->method);
         return;
     }
-    if ((x->kind == SENT_NOTIFICATION || x->kind == SENT_REPLY) && x->stream == STREAM_COMPLETE &&
-        !x->invalid) {
-        judge_one_way_status(at);
-    }
-    if (x->resumed && x->kind == SENT_REQUEST && x->status >= 400 && !x->answers) {
+    sight_report(at, "http.post-stream.no-early-close", GRADE_BROKEN, NULL,
+                 "the stream of %.80s is closed before its response", x->method);
+    SIGHT_CHECK(at, "http.stream.retry-before-close", !x->seen.lacked_retry, NULL,
+                "the stream of %.80s is closed before its response, with no retry field",
+                x->method);
+    if (x->status >= 400 && !x->answers) {
         sight_report(
             at, "http.post-stream.has-response", GRADE_BROKEN, NULL,
             "the stream of %.80s ends without its response, and resuming it gets status %d",
             x->method, x->status);
     }
+}
+
+void monitor_http_end(const sight *at) {
+    const exchange *x = at->about;
+    if (at->session->channel != CHANNEL_HTTP || x->stream == STREAM_CLOSED) {
+        return;
+    }
+    if (x->kind != SENT_BARE && !exchange_answers_due(x) && x->stream == STREAM_COMPLETE &&
+        !x->invalid) {
+        judge_one_way_status(at);
+    }
+    at->about->seen.cut_short |= x->resumed && x->kind == SENT_REQUEST && x->status >= 400;
     if (!is_served_request(x) || x->cancelled || x->stream == STREAM_BROKEN) {
         return;
     }

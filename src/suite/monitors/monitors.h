@@ -40,6 +40,7 @@ void monitor_gateway_answer(const sight *at);
 void monitor_gateway_end(const sight *at);
 void monitor_http_head(const sight *at);
 void monitor_http_event(const sight *at, const sse_event *event);
+void monitor_http_cut_short(const sight *at);
 void monitor_http_end(const sight *at);
 
 #endif

@@ -228,7 +228,7 @@ static void try_subjects(auth_hearing *h, exchange **served) {
 
 static void judge_remembered(probe *p, const exchange *served, const char *why) {
     p->doing = arena_format(p->memory, "%.80s without a token, %s,",
-                            served->method ? served->method : "GET", why);
+                            served->method ? served->method : served->http_method, why);
     web_expect(p, served, "auth.every-request", false,
                auth_user_token(p) ? GRADE_BROKEN : GRADE_DOUBTFUL, "status 401");
 }
@@ -269,6 +269,42 @@ static void test_bare_stream(probe *p) {
         if (web_is_stream(x)) {
             judge_remembered(p, x, "but with the session id");
         }
+    }
+}
+
+exchange *auth_try_bare_delete(probe *p) {
+    if (!p->run->guarded) {
+        return NULL;
+    }
+    request end = request_bare(p->memory, "DELETE");
+    set_credentials(p->run, &end, NULL);
+    exchange *x = web_wait(probe_send(p, &end));
+    if (!exchange_has_2xx(x)) {
+        return NULL;
+    }
+    p->control = NULL;
+    judge_remembered(p, x, "but with the session id");
+    return x;
+}
+
+// Only with nothing else going on is a request sure to take the connection of the one before.
+static void test_used_connection(probe *p) {
+    if (!p->run->guarded || probe_verdict(p, "auth.every-request") != VERDICT_PASS) {
+        return;
+    }
+    p->control = probe_call(p, "server/discover", NULL);
+    const exchange *x = web_wait(auth_send(p, (auth_subject){"server/discover", NULL}, NULL));
+    if (auth_served(x)) {
+        judge_remembered(p, x, "after one that had a token");
+    } else if (p->plan->listens) {
+        cJSON *params = json_build(p->memory, "{'notifications':%j}", full_filter(p));
+        exchange *listen = auth_send(p, (auth_subject){"subscriptions/listen", params}, NULL);
+        exchange_watch(listen, exchange_has_notification, probe_patience(p));
+        p->control = x;
+        p->doing = "subscriptions/listen without a token";
+        // It may be meant to be open, though hardly where discovery is not.
+        probe_grade(p, listen, "auth.every-request",
+                    listen->notifications.count ? GRADE_DOUBTFUL : GRADE_HELD, "status 401");
     }
 }
 
@@ -315,6 +351,8 @@ static void test_sse_authentication(probe *p) {
 
 const probe_kind auth_probes[] = {
     {"authorization", "auth.* http.authenticates", "http", PLACE_ALONE, test_authorization, NULL},
+    {"a used connection without credentials", "auth.every-request", "http modern", PLACE_LAST,
+     test_used_connection, NULL},
     {"a stream without credentials", "sse.authenticates", "sse", PLACE_MAIN,
      test_sse_authentication, NULL},
     {"a public result for another user", "caching.public-is-not-personal", "http", PLACE_ALONE,

@@ -33,6 +33,9 @@ const challenge *auth_bearer(arena *memory, const exchange *x);
 // The user's bearer token, or NULL.
 const char *auth_user_token(const probe *p);
 
+// Sends DELETE without credentials to a server that asks for them. Returns it if it was served.
+exchange *auth_try_bare_delete(probe *p);
+
 // Fetches and judges the metadata, and sets `metadata` and `broken`. False when the server has a
 // scheme of its own, so that no other rule binds.
 bool auth_judge_framework(auth_hearing *h);

@@ -103,8 +103,12 @@ void auth_test_tokens(const auth_hearing *h) {
     }
     if (lower) {
         await(p, lower, "a valid token under the scheme bearer, in lower case,");
+        // The token may have run out meanwhile.
+        bool refused = lower->status >= 400 &&
+                       auth_served(web_wait(
+                           auth_send(p, h->subject, arena_format(p->memory, "Bearer %s", token))));
         web_expect(p, lower, "auth.bearer-header.accepted", auth_served(lower),
-                   lower->status >= 400 ? h->broken : GRADE_UNDECIDED, "a result");
+                   refused ? h->broken : GRADE_UNDECIDED, "a result");
     }
     if (expired) {
         await(p, expired, "an expired token");

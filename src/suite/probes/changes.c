@@ -76,8 +76,20 @@ static cJSON *bystander_filter(probe *p) {
     return p->item == CHANGE_UPDATE ? filter_for(p, MADE_UP_URI) : filter;
 }
 
+// A server may keep only the newest id, or take any member of a filter for a wish.
+static void test_newer_bystander(probe *p, exchange *older, const exchange *wanted) {
+    cJSON *filter = bystander_filter(p);
+    if (p->item != CHANGE_UPDATE) {
+        json_set(p->memory, filter, change_kinds[p->item].filter, json_build(p->memory, "false"));
+    }
+    exchange_cancel(older);
+    subscribe(p, filter, NULL);
+    cause_change(p, wanted, false);
+    probe_quiet(p);
+}
+
 static void test_modern_change(probe *p) {
-    subscribe(p, bystander_filter(p), NULL);
+    exchange *bystander = subscribe(p, bystander_filter(p), NULL);
     exchange *wanted = subscribe(p, filter_for(p, updated_uri(p)), NULL);
     // Cancelling this one must neither leave it running nor end the others.
     exchange *cancelled =
@@ -92,8 +104,14 @@ static void test_modern_change(probe *p) {
     const cJSON *grant = json_get(granted, change_kinds[p->item].filter);
     size_t delivered = cancelled ? cancelled->notifications.count : 0;
     bool listening = wanted->outcome == OUTCOME_OPEN && !wanted->seen.closed;
-    if (!cause_change(p, wanted, listening && (cJSON_IsTrue(grant) || json_first(grant))) ||
-        !cancelled) {
+    bool announced = listening && (cJSON_IsTrue(grant) || json_first(grant));
+    if (!cause_change(p, wanted, announced)) {
+        return;
+    }
+    if (announced && bystander->outcome == OUTCOME_OPEN) {
+        test_newer_bystander(p, bystander, wanted);
+    }
+    if (!cancelled) {
         return;
     }
     probe_report(

@@ -128,7 +128,7 @@ static void test_capabilities(probe *p) {
         sent[i] = send_declaring(p, record, json_build(p->memory, partial[i]));
     }
     for (size_t i = 0; i < COUNT(partial); i++) {
-        probe_wait(p, sent[i]);
+        follow_rounds(p, probe_wait(p, sent[i]));
     }
 }
 

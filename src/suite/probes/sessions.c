@@ -1,6 +1,6 @@
 // Sessions of the legacy HTTP transports: how many can be open, their ids, and their end.
 #include "suite/extra_lanes.h"
-#include "suite/probes/web.h"
+#include "suite/probes/auth.h"
 
 // Fewer differing characters than this leave too few ids to try.
 constexpr int LEAST_VARYING = 10;
@@ -135,11 +135,16 @@ static void test_end(probe *p) {
         return;
     }
     judge_id(p);
-    exchange *x = end_session(p);
+    exchange *x = auth_try_bare_delete(p);
+    x = x ? x : end_session(p);
+    bool already_ended = x->status == 404 && ask_after_end(p)->status == 404;
     p->control = x;
     p->doing = "DELETE with the session id";
-    web_expect(p, x, "http.session.delete", exchange_has_2xx(x) || x->status == 405, GRADE_BROKEN,
-               "status 2xx or 405");
+    web_expect(p, x, "http.session.delete", exchange_has_2xx(x) || x->status == 405,
+               already_ended ? GRADE_UNDECIDED : GRADE_BROKEN, "status 2xx or 405");
+    if (already_ended) {
+        return;
+    }
     if (!exchange_has_2xx(x)) {
         probe_skip(p, "http.session.ended-404", "the server does not let a client end its session");
         return;
@@ -150,8 +155,15 @@ static void test_end(probe *p) {
         x = ask_after_end(p);
     }
     p->doing = "a request in a session that DELETE has ended";
-    web_expect(p, x, "http.session.ended-404", x->status == 404,
-               x->status == 401 ? GRADE_UNDECIDED : GRADE_BROKEN, "status 404");
+    if (web_expect(p, x, "http.session.ended-404", x->status == 404,
+                   x->status == 401 ? GRADE_UNDECIDED : GRADE_BROKEN, "status 404")) {
+        request get = request_bare(p->memory, "GET");
+        x = probe_send(p, &get);
+        exchange_watch(x, exchange_has_head, probe_patience(p));
+        p->doing = "GET in a session that DELETE has ended";
+        probe_grade(p, x, "http.session.ended-404", web_is_stream(x) ? GRADE_BROKEN : GRADE_HELD,
+                    "status 404");
+    }
     p->session->id = NULL; // nothing is left to end
 }
 

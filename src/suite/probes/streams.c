@@ -45,7 +45,7 @@ static void judge_listening(probe *p) {
     grade how = x->status == 409 || x->status == 401 || x->status == 403 ? GRADE_UNDECIDED
                 : probe_has(p, "dual-era !session")                      ? GRADE_DOUBTFUL
                                                                          : GRADE_BROKEN;
-    if (!held && !probe_call(p, "ping", NULL)->result) {
+    if (!held && (x->session != p->session || !probe_call(p, "ping", NULL)->result)) {
         how = GRADE_UNDECIDED; // the session has ended
     }
     p->doing = "GET on the endpoint";

@@ -147,6 +147,19 @@ static void test_falsy_id(probe *p) {
     }
 }
 
+// Subscriptions often have a route of their own.
+static void test_wrong_header(probe *p) {
+    static const char rule[] = "http.header.method-mismatch";
+    if (p->plan->listens && probe_verdict(p, rule) == VERDICT_PASS) {
+        request listen =
+            probe_request(p, "subscriptions/listen", "{'notifications':%j}", full_filter(p));
+        request_header(&listen, "Mcp-Method", "tools/list");
+        exchange *x = probe_send(p, &listen);
+        exchange_watch(x, exchange_has_notification, probe_patience(p));
+        probe_grade(p, x, rule, is_acknowledged(x) ? GRADE_BROKEN : GRADE_HELD, "error -32020");
+    }
+}
+
 static void test_closure(probe *p) {
     request trigger;
     if (!p->plan->listens || !probe_trigger_request(p, "closeSubscriptions", &trigger)) {
@@ -177,6 +190,8 @@ static void test_closure(probe *p) {
 const probe_kind subscription_probes[] = {
     {"subscriptions/listen", "", "modern", PLACE_ALONE, test_subscriptions, NULL},
     {"a subscription with the id 0", "", "modern", PLACE_LAST, test_falsy_id, NULL},
+    {"subscriptions/listen with another Mcp-Method", "http.header.method-mismatch", "modern http",
+     PLACE_LAST, test_wrong_header, NULL},
     {"the call that closes subscriptions", "subscriptions.close.*", "modern", PLACE_LAST,
      test_closure, NULL},
     {0},

@@ -1,5 +1,6 @@
 #include "suite/probes/web.h"
 
+#include "suite/losses.h"
 #include "suite/variables.h"
 
 bool web_is_stream(const exchange *x) {
@@ -23,7 +24,8 @@ bool web_decided(const exchange *x) {
 
 bool web_expect(probe *p, const exchange *x, const char *rule, bool held, grade otherwise,
                 const char *expected) {
-    grade how = !web_decided(x) ? GRADE_UNDECIDED : held ? GRADE_HELD : otherwise;
+    bool decided = web_decided(x) && (held || !losses_note_expiry(p, x));
+    grade how = !decided ? GRADE_UNDECIDED : held ? GRADE_HELD : otherwise;
     probe_grade(p, x, rule, how, expected);
     return how == GRADE_HELD;
 }

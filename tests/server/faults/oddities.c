@@ -43,8 +43,8 @@ static void flood_stderr(moment *, const fault_step *step) {
     }
 }
 
-static void refuse_form_answer(moment *now, const fault_step *step) {
-    if (slice_contains(now->http->body, "\"action\"")) {
+static void refuse_body_with(moment *now, const fault_step *step) {
+    if (slice_contains(now->http->body, step->value)) {
         fault_reply(now, step);
     }
 }
@@ -162,7 +162,7 @@ const fault oddities_faults[] = {
            MARK(AT_REQUEST, "notifications/cancelled >/params/requestId=0", "taken"),
            DROP("response /id=0 after:taken")),
     ODDITY("odd/reply-put-off", LEGACY HTTP, MARK(AT_HEAD, "429", "limited"),
-           DO(AT_HTTP, "POST !after:limited", refuse_form_answer, "429", NULL)),
+           DO(AT_HTTP, "POST !after:limited", refuse_body_with, "429", "\"action\"")),
     ODDITY("odd/resource-vanishes", MODERN HTTP, MARK(AT_SENT, "resources/list", "gone"),
            REFUSE("resources/read >/params/uri=notes://today", -32602),
            UNSET("resources/list after:gone " FIRST_PAGE, "/result/resources/0")),
@@ -223,6 +223,22 @@ const fault oddities_faults[] = {
     ODDITY("odd/session-expires", LEGACY HTTP,
            MARK(AT_REQUEST, "tools/call media", "ended-$(@mcp-session-id)"),
            REPLY("after:ended-$(@mcp-session-id)", 404)),
+    ODDITY("odd/session-expires/before-a-reply", LEGACY HTTP,
+           MARK(AT_SENT, "ask_form request", "ended-$(@mcp-session-id)"),
+           REPLY("after:ended-$(@mcp-session-id)", 404)),
+    ODDITY("odd/session-expires/mid-stream", UP_TO("2025-06-18") STREAM,
+           MARK(AT_REQUEST, "tools/call media", "ended-$(@mcp-session-id)"),
+           DO(AT_MESSAGE, "media result", fault_hang_up, NULL, NULL),
+           REPLY("after:ended-$(@mcp-session-id)", 404)),
+    ODDITY("odd/session-expires/at-get", LEGACY HTTP,
+           MARK(AT_HTTP, "GET", "ended-$(@mcp-session-id)"),
+           REPLY("after:ended-$(@mcp-session-id)", 404)),
+    ODDITY("odd/session-expires/at-delete", LEGACY HTTP,
+           MARK(AT_HTTP, "DELETE !@origin", "ended-$(@mcp-session-id)"),
+           REPLY("after:ended-$(@mcp-session-id)", 404)),
+    ODDITY("odd/undeclared-notification-refused", UP_TO("2025-03-26") HTTP,
+           MARK(AT_REQUEST, "initialize >/params/capabilities/roots/listChanged", "declared"),
+           DO(AT_HTTP, "POST !after:declared", refuse_body_with, "400", "roots/list_changed")),
     ODDITY("odd/no-sessions", LEGACY HTTP, REPLY("GET|DELETE", 405),
            DO(AT_HTTP, "POST", lend_session, NULL, NULL), HEADER("", "Mcp-Session-Id", NULL),
            DO(AT_FRAME, "", fault_event_id, "", NULL),
@@ -232,6 +248,12 @@ const fault oddities_faults[] = {
            STATUS("session-unknown !after:$(@mcp-session-id)", 400)),
     ODDITY("odd/early-close", LEGACY STREAM,
            DO(AT_MESSAGE, "result tools/list|tools/call", fault_hang_up, NULL, NULL)),
+
+    ODDITY("odd/early-close/initialize", LEGACY STREAM,
+           DO(AT_MESSAGE, "result initialize", fault_hang_up, NULL, NULL)),
+    ODDITY("odd/early-close/long-retry", LEGACY STREAM,
+           REWRITE(AT_FRAME, "priming media", "retry: 10\n", "retry: 60000\n"),
+           DO(AT_MESSAGE, "result media", fault_hang_up, NULL, NULL)),
 
     ODDITY("odd/no-subscriptions", MODERN, DEFINE("/capabilities/*/listChanged", NULL),
            DEFINE("/capabilities/resources/subscribe", NULL),

@@ -27,6 +27,16 @@ static void answer_cancelled(moment *now, const fault_step *) {
     call_wait(now->call, 0, fail_cancelled);
 }
 
+static void tag_with_newest(moment *now, const fault_step *) {
+    call *each = NULL;
+    TAILQ_FOREACH(each, &now->server->calls, link) {
+        if (each->granted) {
+            json_set_at(moment_memory(now), now->message, SUBSCRIPTION,
+                        json_copy(moment_memory(now), each->id));
+        }
+    }
+}
+
 const fault patterns_faults[] = {
     FAULT("subscriptions.supported", FAIL, MODERN, REFUSE(LISTEN, -32601)),
     FAULT("subscriptions.ack.first", FAIL, MODERN,
@@ -54,6 +64,10 @@ const fault patterns_faults[] = {
           SET(LISTEN " notification", SUBSCRIPTION, "'sub-1'")),
     FAULT("subscriptions.id.not-elsewhere", WARN, MODERN HTTP, SET("progress", SUBSCRIPTION, ID)),
     FAULT("subscriptions.filter.respected", FAIL, MODERN CONFIG, SKIP("filter")),
+    FAULT("subscriptions.filter.respected/false", FAIL, MODERN CONFIG,
+          SKIP("filter >/params/notifications/toolsListChanged=false")),
+    FAULT("subscriptions.id.equals-request/newest", FAIL, MODERN HTTP CONFIG,
+          DO(AT_MESSAGE, CHANGE, tag_with_newest, NULL, NULL)),
     FAULT("subscriptions.filter.respected/at-once", FAIL, MODERN,
           AFTER(ACK " !>/params/notifications/resourcesListChanged",
                 NOTICE("resources/list_changed", "{" TAG(ID) "}"))),

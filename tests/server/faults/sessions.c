@@ -3,6 +3,7 @@
 #include "http.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define WEB LEGACY HTTP
 
@@ -55,6 +56,15 @@ static void end_earlier_session(moment *now, const fault_step *step) {
     }
 }
 
+static void end_posting_session(moment *now, const fault_step *step) {
+    if (slice_contains(now->http->body, "\"media\"")) {
+        session_end(now->server, session_find(now->server, now->http->query + strlen("session=")));
+        fault_mark(now, step);
+        now->stop = true;
+        exchange_reply(now->http, 202, NULL);
+    }
+}
+
 // As a server does that keeps its one transport in a global variable.
 static void post_to_newest_session(moment *now, const fault_step *) {
     const session *newest = NULL;
@@ -103,14 +113,19 @@ const fault sessions_faults[] = {
     FAULT("http.session.missing-400", WARN, WEB, STATUS("session-missing", 404)),
     FAULT("http.session.ended-404", FAIL, WEB, STATUS("session-unknown", 400)),
     FAULT("http.session.ended-404/still-served", FAIL, WEB, SKIP("end-session")),
+    FAULT("http.session.ended-404/get", FAIL, WEB, STATUS("GET session-unknown", 200),
+          HEADER("GET session-unknown", "Content-Type", "text/event-stream")),
     FAULT("http.session.delete", WARN, WEB, REPLY("DELETE", 400)),
     FAULT("http.version-header.invalid-400", FAIL, WEB, SKIP("legacy-version")),
+    FAULT("http.version-header.invalid-400/get", FAIL, WEB, SKIP("legacy-version GET")),
     FAULT("http.version-header.absent-default", WARN, WEB,
           REFUSE("@mcp-session-id 2025-06-18|2025-11-25 !@mcp-protocol-version", -32600)),
 
     FAULT("sse.two-endpoints", FAIL, OLD_SSE, REPLY("POST path:/messages", 404)),
-    FAULT("sse.endpoint-event", FAIL, OLD_SSE,
+    FAULT("sse.endpoint-event", WARN, OLD_SSE,
           WRAP(AT_DUTY, "endpoint-event", "event: ready\ndata: connected\n\n", "")),
+    FAULT("jsonrpc.response.sent/sse-closed-once", WARN, OLD_SSE,
+          DO(AT_HTTP, "POST !after:closed", end_posting_session, "closed", "set")),
     FAULT("sse.endpoint-event/json", FAIL, OLD_SSE,
           REWRITE(AT_DUTY, "endpoint-event", "data: ", "data: {'uri': '"),
           REWRITE(AT_DUTY, "endpoint-event", "\n\n", "'}\n\n")),
