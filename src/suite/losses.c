@@ -205,16 +205,19 @@ void losses_conclude(run *of) {
         (x->outcome == OUTCOME_SILENT && of->losses.slow_handler && !of->losses.confirmed)) {
         return;
     }
-    // Closing the stream is how a server of HTTP+SSE ends a session, which it may.
+    // Closing the stream is how a server of HTTP+SSE ends a session, and a legacy stream of
+    // Streamable HTTP may break at any time.
     const exchange *stream = x->session->stream;
-    bool shut_down = stream && stream->stream == STREAM_COMPLETE && !of->losses.confirmed;
+    bool may_end = stream ? stream->stream == STREAM_COMPLETE
+                          : x->streamed && x->stream == STREAM_BROKEN &&
+                                x->session->revision != REVISION_MODERN;
+    grade how = may_end && !of->losses.confirmed ? GRADE_DOUBTFUL : GRADE_BROKEN;
     const char *actual = exchange_describe(x, of->memory);
     const char *text =
         arena_format(of->memory, "a valid %.80s gets %s%s", x->method ? x->method : "batch", actual,
                      of->losses.confirmed ? "" : ", after other requests");
     reporter_tell(&of->reporter,
-                  &(finding){.seen = {unanswered_rule, shut_down ? GRADE_DOUBTFUL : GRADE_BROKEN,
-                                      NULL, text, "a response", actual},
+                  &(finding){.seen = {unanswered_rule, how, NULL, text, "a response", actual},
                              .revision = x->session->revision,
                              .session = x->session,
                              .about = x,

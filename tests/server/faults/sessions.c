@@ -65,6 +65,13 @@ static void end_posting_session(moment *now, const fault_step *step) {
     }
 }
 
+static void break_stream(moment *now, const fault_step *step) {
+    exchange *http = moment_http(now);
+    exchange_open_stream(http, now->call);
+    connection_finish(http->connection);
+    fault_mark(now, step);
+}
+
 // As a server does that keeps its one transport in a global variable.
 static void post_to_newest_session(moment *now, const fault_step *) {
     const session *newest = NULL;
@@ -105,6 +112,10 @@ const fault sessions_faults[] = {
     FAULT("http.event-id.unique", FAIL, LEGACY STREAM,
           DO(AT_FRAME, "response", fault_event_id, "id: 1\n", NULL)),
     FAULT("http.resume.same-stream-only", FAIL, LEGACY STREAM, SKIP("own-stream")),
+    FAULT("jsonrpc.response.sent/stream-breaks-once", WARN, UP_TO("2025-06-18") STREAM,
+          DO(AT_MESSAGE, "media result !after:broken", break_stream, "broken", "set")),
+    FAULT("jsonrpc.response.sent/stream-breaks", FAIL, UP_TO("2025-06-18") STREAM,
+          DO(AT_MESSAGE, "media result", break_stream, "broken", "set")),
     FAULT("http.session.id-characters", FAIL, WEB, WRAP(AT_DUTY, "session-id", "session ", "")),
     FAULT("http.session.id-unguessable", WARN, WEB,
           REWRITE(AT_DUTY, "session-id", NULL, "$(count)")),
