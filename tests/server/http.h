@@ -38,6 +38,8 @@ struct exchange {
 void connection_write(connection *self, slice bytes);
 // The answer is complete: go on to the next request.
 void connection_finish(connection *self);
+// Closes it once what was written has gone out.
+void connection_break(connection *self);
 // Hands the connection to another exchange.
 void connection_attach(connection *self, exchange *http);
 

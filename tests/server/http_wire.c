@@ -50,6 +50,11 @@ void connection_finish(connection *self) {
     }
 }
 
+void connection_break(connection *self) {
+    self->last = true;
+    connection_finish(self);
+}
+
 static void connection_free(connection *self) {
     exchange *http = self->http;
     if (http) {

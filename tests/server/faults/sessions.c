@@ -68,7 +68,7 @@ static void end_posting_session(moment *now, const fault_step *step) {
 static void break_stream(moment *now, const fault_step *step) {
     exchange *http = moment_http(now);
     exchange_open_stream(http, now->call);
-    connection_finish(http->connection);
+    connection_break(http->connection);
     fault_mark(now, step);
 }
 
