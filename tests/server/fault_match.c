@@ -133,7 +133,9 @@ static bool other_call_waits(const moment *now, const char *method) {
 }
 
 static bool word_holds(const moment *now, char *word) {
-    slice bytes = now->bytes ? buffer_slice(now->bytes) : (slice){0};
+    slice bytes = now->bytes           ? buffer_slice(now->bytes)
+                  : now->at == AT_HTTP ? now->http->body
+                                       : (slice){0};
     const char *operand = strchr(word, ':') ? strchr(word, ':') + 1 : "";
     if (*word && strchr("/>@", *word)) {
         return value_holds(now, word);

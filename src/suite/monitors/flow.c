@@ -32,10 +32,8 @@ static void judge_progress(const sight *at) {
         sight_pass(at, "http.stream.related-only");
     }
     // Order is certain only within one stream, and a resumed one may repeat itself.
-    if (m->carrier && at->session->channel == CHANNEL_HTTP && (m->carrier != x || x->resumed)) {
-        return;
-    }
-    if (x->seen.answered_aside) {
+    if (x->seen.answered_aside ||
+        (m->carrier && at->session->channel == CHANNEL_HTTP && (m->carrier != x || x->resumed))) {
         return;
     }
     SIGHT_CHECK(at, "progress.stops-at-completion", x->answers == 0, NULL,

@@ -297,8 +297,7 @@ static void test_used_connection(probe *p) {
     if (auth_served(x)) {
         judge_remembered(p, x, "after one that had a token");
     } else if (p->plan->listens) {
-        cJSON *params = json_build(p->memory, "{'notifications':%j}", full_filter(p));
-        exchange *listen = auth_send(p, (auth_subject){"subscriptions/listen", params}, NULL);
+        exchange *listen = auth_send(p, subject_of(listen_request(p, full_filter(p)).body), NULL);
         exchange_watch(listen, exchange_has_notification, probe_patience(p));
         p->control = x;
         p->doing = "subscriptions/listen without a token";

@@ -64,6 +64,7 @@ exchange *ask_to_the_end(probe *p, request *r);
 void test_validation(probe *p, const tool_record *record, const cJSON *full);
 // The tests of a modern tool that asked for input in `first`.
 void test_input_rounds(probe *p, tool_record *record, exchange *first);
+request listen_request(probe *p, const cJSON *filter);
 // Sends subscriptions/listen for a filter and waits for the first message. `id` may be NULL.
 exchange *subscribe(probe *p, const cJSON *filter, const cJSON *id);
 // The GET stream that a legacy HTTP session keeps open; NULL when the server offers none.

@@ -19,8 +19,12 @@ cJSON *full_filter(probe *p) {
                       resources->entries.count ? resources->entries.items[0]->key : MADE_UP_URI);
 }
 
+request listen_request(probe *p, const cJSON *filter) {
+    return probe_request(p, "subscriptions/listen", "{'notifications':%j}", filter);
+}
+
 exchange *subscribe(probe *p, const cJSON *filter, const cJSON *id) {
-    request listen = probe_request(p, "subscriptions/listen", "{'notifications':%j}", filter);
+    request listen = listen_request(p, filter);
     if (id) {
         json_set(p->memory, listen.body, "id", json_copy(p->memory, id));
     }
@@ -151,8 +155,7 @@ static void test_falsy_id(probe *p) {
 static void test_wrong_header(probe *p) {
     static const char rule[] = "http.header.method-mismatch";
     if (p->plan->listens && probe_verdict(p, rule) == VERDICT_PASS) {
-        request listen =
-            probe_request(p, "subscriptions/listen", "{'notifications':%j}", full_filter(p));
+        request listen = listen_request(p, full_filter(p));
         request_header(&listen, "Mcp-Method", "tools/list");
         exchange *x = probe_send(p, &listen);
         exchange_watch(x, exchange_has_notification, probe_patience(p));

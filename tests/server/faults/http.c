@@ -85,19 +85,6 @@ static void acknowledge_in_body(moment *now, const fault_step *) {
 
 #define ANY_CASE(header, pointer) DO(AT_REQUEST, "", ignore_case, header, pointer)
 
-static void accept_batch_of_notifications(moment *now, const fault_step *step) {
-    if (slice_starts(now->http->body, "[") && !slice_contains(now->http->body, "\"id\"")) {
-        fault_reply(now, step);
-    }
-}
-
-static void trust_listen_body(moment *now, const fault_step *) {
-    if (slice_contains(now->http->body, "\"subscriptions/listen\"")) {
-        json_set(now->http->memory, now->message, "mcp-method",
-                 json_string(now->http->memory, "subscriptions/listen"));
-    }
-}
-
 const fault http_faults[] = {
     FAULT("http.endpoint.post", FAIL, WEB, STATUS("prompts/list result", 405),
           BODY("prompts/list result", ""), HEADER("prompts/list result", "Content-Type", NULL)),
@@ -114,9 +101,10 @@ const fault http_faults[] = {
     FAULT("http.notification.202", FAIL, WEB, STATUS("202", 204)),
     FAULT("http.notification.202/200", FAIL, LEGACY HTTP, STATUS("202", 200)),
     FAULT("http.notification.202/batch", FAIL, UP_TO("2025-03-26") HTTP,
-          DO(AT_HTTP, "POST", accept_batch_of_notifications, "200", NULL)),
+          REPLY("POST ^[{'jsonrpc' !^'id'", 200)),
     FAULT("http.header.method-mismatch/listen", FAIL, MODERN HTTP,
-          DO(AT_HTTP, "POST", trust_listen_body, NULL, NULL)),
+          DO(AT_HTTP, "POST ^'subscriptions/listen'", fault_edit, "/mcp-method",
+             "'subscriptions/listen'")),
     FAULT("http.notification.202/body", FAIL, WEB, BODY("202", "Accepted")),
     FAULT("http.notification.refused", FAIL, WEB, REFUSE("one-way", -32600),
           STATUS("one-way error", 200)),

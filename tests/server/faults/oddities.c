@@ -14,6 +14,8 @@
 #define CANNED(name, schema, result)                                                               \
     TOOL("{'name':'" name "','inputSchema':{'type':'object'}," schema READ_ONLY "}"),              \
         DEFINE("/behaviour/" name, "{'result':" result "}")
+#define END_SESSION(at, when)                                                                      \
+    MARK(at, when, "ended-$(@mcp-session-id)"), REPLY("after:ended-$(@mcp-session-id)", 404)
 #define TEN "abcdefghij"
 
 constexpr int STDERR_LINES = 2048;
@@ -40,12 +42,6 @@ static void lock_or_mark(moment *now, const fault_step *step) {
 static void flood_stderr(moment *, const fault_step *step) {
     for (int i = 0; i < STDERR_LINES; i++) {
         fputs(step->what, stderr);
-    }
-}
-
-static void refuse_body_with(moment *now, const fault_step *step) {
-    if (slice_contains(now->http->body, step->value)) {
-        fault_reply(now, step);
     }
 }
 
@@ -162,7 +158,7 @@ const fault oddities_faults[] = {
            MARK(AT_REQUEST, "notifications/cancelled >/params/requestId=0", "taken"),
            DROP("response /id=0 after:taken")),
     ODDITY("odd/reply-put-off", LEGACY HTTP, MARK(AT_HEAD, "429", "limited"),
-           DO(AT_HTTP, "POST !after:limited", refuse_body_with, "429", "\"action\"")),
+           REPLY("POST ^'action' !after:limited", 429)),
     ODDITY("odd/resource-vanishes", MODERN HTTP, MARK(AT_SENT, "resources/list", "gone"),
            REFUSE("resources/read >/params/uri=notes://today", -32602),
            UNSET("resources/list after:gone " FIRST_PAGE, "/result/resources/0")),
@@ -220,25 +216,17 @@ const fault oddities_faults[] = {
     ODDITY("odd/unpadded-base64", MODERN HTTP, DO(AT_HTTP, "", pad_base64, "=?base64?", NULL)),
     ODDITY("odd/redirect", DUAL HTTP, DO(AT_HTTP, "", redirect, "307", NULL)),
     ODDITY("odd/closes-connections", DUAL HTTP, HEADER("", "Connection", "close")),
-    ODDITY("odd/session-expires", LEGACY HTTP,
-           MARK(AT_REQUEST, "tools/call media", "ended-$(@mcp-session-id)"),
-           REPLY("after:ended-$(@mcp-session-id)", 404)),
+    ODDITY("odd/session-expires", LEGACY HTTP, END_SESSION(AT_REQUEST, "tools/call media")),
     ODDITY("odd/session-expires/before-a-reply", LEGACY HTTP,
-           MARK(AT_SENT, "ask_form request", "ended-$(@mcp-session-id)"),
-           REPLY("after:ended-$(@mcp-session-id)", 404)),
+           END_SESSION(AT_SENT, "ask_form request")),
     ODDITY("odd/session-expires/mid-stream", UP_TO("2025-06-18") STREAM,
-           MARK(AT_REQUEST, "tools/call media", "ended-$(@mcp-session-id)"),
-           DO(AT_MESSAGE, "media result", fault_hang_up, NULL, NULL),
-           REPLY("after:ended-$(@mcp-session-id)", 404)),
-    ODDITY("odd/session-expires/at-get", LEGACY HTTP,
-           MARK(AT_HTTP, "GET", "ended-$(@mcp-session-id)"),
-           REPLY("after:ended-$(@mcp-session-id)", 404)),
-    ODDITY("odd/session-expires/at-delete", LEGACY HTTP,
-           MARK(AT_HTTP, "DELETE !@origin", "ended-$(@mcp-session-id)"),
-           REPLY("after:ended-$(@mcp-session-id)", 404)),
+           END_SESSION(AT_REQUEST, "tools/call media"),
+           DO(AT_MESSAGE, "media result", fault_hang_up, NULL, NULL)),
+    ODDITY("odd/session-expires/at-get", LEGACY HTTP, END_SESSION(AT_HTTP, "GET")),
+    ODDITY("odd/session-expires/at-delete", LEGACY HTTP, END_SESSION(AT_HTTP, "DELETE !@origin")),
     ODDITY("odd/undeclared-notification-refused", UP_TO("2025-03-26") HTTP,
            MARK(AT_REQUEST, "initialize >/params/capabilities/roots/listChanged", "declared"),
-           DO(AT_HTTP, "POST !after:declared", refuse_body_with, "400", "roots/list_changed")),
+           REPLY("POST ^roots/list_changed !after:declared", 400)),
     ODDITY("odd/no-sessions", LEGACY HTTP, REPLY("GET|DELETE", 405),
            DO(AT_HTTP, "POST", lend_session, NULL, NULL), HEADER("", "Mcp-Session-Id", NULL),
            DO(AT_FRAME, "", fault_event_id, "", NULL),

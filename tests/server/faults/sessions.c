@@ -57,12 +57,10 @@ static void end_earlier_session(moment *now, const fault_step *step) {
 }
 
 static void end_posting_session(moment *now, const fault_step *step) {
-    if (slice_contains(now->http->body, "\"media\"")) {
-        session_end(now->server, session_find(now->server, now->http->query + strlen("session=")));
-        fault_mark(now, step);
-        now->stop = true;
-        exchange_reply(now->http, 202, NULL);
-    }
+    session_end(now->server, session_find(now->server, now->http->query + strlen("session=")));
+    fault_mark(now, step);
+    now->stop = true;
+    exchange_reply(now->http, 202, NULL);
 }
 
 static void break_stream(moment *now, const fault_step *step) {
@@ -136,7 +134,7 @@ const fault sessions_faults[] = {
     FAULT("sse.endpoint-event", WARN, OLD_SSE,
           WRAP(AT_DUTY, "endpoint-event", "event: ready\ndata: connected\n\n", "")),
     FAULT("jsonrpc.response.sent/sse-closed-once", WARN, OLD_SSE,
-          DO(AT_HTTP, "POST !after:closed", end_posting_session, "closed", "set")),
+          DO(AT_HTTP, "POST ^'media' !after:closed", end_posting_session, "closed", "set")),
     FAULT("sse.endpoint-event/json", FAIL, OLD_SSE,
           REWRITE(AT_DUTY, "endpoint-event", "data: ", "data: {'uri': '"),
           REWRITE(AT_DUTY, "endpoint-event", "\n\n", "'}\n\n")),
