@@ -27,6 +27,7 @@ constexpr int ERROR_LEGACY_NOT_FOUND = -32002;
 constexpr int ERROR_HEADER_MISMATCH = -32020;
 constexpr int ERROR_MISSING_CAPABILITY = -32021;
 constexpr int ERROR_UNSUPPORTED_VERSION = -32022;
+constexpr int ERROR_URL_REQUIRED = -32042;
 
 typedef struct session session;
 typedef struct exchange exchange;

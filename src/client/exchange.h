@@ -125,6 +125,7 @@ struct message {
     exchange *carrier; // whose HTTP response holds it; NULL on stdio
     exchange *about;   // the request that it answers or belongs to; may be NULL
     bool id_matches;   // a response carries exactly the id of `about`
+    bool ambiguous;    // a response without an id may be a request's or a notification's
     message_kind kind;
     unsigned framing;
     slice bytes;

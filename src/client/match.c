@@ -54,6 +54,71 @@ static bool may_draw_more_errors(const exchange *x) {
            x->answers < x->pieces + x->bytes.len / SHORTEST_READ;
 }
 
+static bool is_one_way(const exchange *x) {
+    return x->transmitted && x->kind != SENT_REPLY && x->kind != SENT_BARE &&
+           !exchange_answers_due(x);
+}
+
+static bool is_empty_result(const message *m) {
+    const cJSON *result = json_get(m->value, "result");
+    JSON_EACH (member, result) {
+        if (!text_among(member->string, "_meta resultType")) {
+            return false;
+        }
+    }
+    return result != NULL;
+}
+
+static bool has_served(const session *s, const char *method) {
+    for (size_t i = 0; i < s->exchange_count; i++) {
+        const exchange *x = s->exchanges[i];
+        if (x->answers && !x->code && text_is(x->method, method)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whether "Method not found" could be meant for a request, and not for a notification.
+static bool may_refuse_a_request(const session *s) {
+    bool possible = false;
+    for (size_t i = 0; i < s->exchange_count; i++) {
+        const exchange *x = s->exchanges[i];
+        if (x->kind == SENT_NOTIFICATION && x->answers) {
+            return false; // it has that habit
+        }
+        possible = possible ||
+                   (is_open(x) && (x->id || x->kind == SENT_BATCH) && !has_served(s, x->method));
+    }
+    return possible;
+}
+
+static exchange *unanswered_notification(const session *s) {
+    for (size_t i = s->exchange_count; i-- > 0;) {
+        if (is_one_way(s->exchanges[i]) && !s->exchanges[i]->answers) {
+            return s->exchanges[i];
+        }
+    }
+    return NULL;
+}
+
+// A server that echoes ids may still answer notifications, without one and out of turn. False if
+// this response is not of that kind.
+static bool match_to_notification(message *m) {
+    const session *s = m->session;
+    const cJSON *code = json_at(m->value, "/error/code");
+    bool not_found = cJSON_IsNumber(code) && code->valuedouble == ERROR_METHOD_NOT_FOUND;
+    exchange *notice =
+        s->echoes_ids && (not_found || is_empty_result(m)) ? unanswered_notification(s) : NULL;
+    if (notice && not_found && may_refuse_a_request(s)) {
+        // If it was a request's, that is sent again alone, after nothing but the opening.
+        m->ambiguous = !text_is(notice->method, "notifications/initialized");
+        return m->ambiguous;
+    }
+    m->about = notice;
+    return notice != NULL;
+}
+
 // On a shared channel, the likeliest owner of a response with no usable id.
 static exchange *guess_owner(const session *s, bool has_id) {
     exchange *only_open = NULL;
@@ -73,8 +138,7 @@ static exchange *guess_owner(const session *s, bool has_id) {
             only_open = x;
             open++;
         }
-        if (!notification && !has_id && x->kind != SENT_REPLY && x->kind != SENT_BARE &&
-            !exchange_answers_due(x) && x->transmitted) {
+        if (!notification && !has_id && is_one_way(x)) {
             notification = x;
         }
     }
@@ -101,7 +165,8 @@ static void find_answered(message *m) {
     } else if (!m->about) {
         bool has_id = m->id && !cJSON_IsNull(m->id);
         m->about = request_by_spelling(s, m->id);
-        if (!m->about && session_is_shared(s) && !(has_id && s->forgot_unanswered)) {
+        if (!m->about && session_is_shared(s) &&
+            !(has_id ? s->forgot_unanswered : match_to_notification(m))) {
             m->about = guess_owner(s, has_id);
         }
     }

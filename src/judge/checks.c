@@ -88,6 +88,7 @@ shape_check *check_named(slice name) {
         {"meta-keys", check_meta_keys},
         {"mirrors", check_mirrors},
         {"no-links", check_no_links},
+        {"no-secrets", check_no_secrets},
         {"not-empty", check_not_empty},
         {"not-negative", check_not_negative},
         {"property-schemas", check_property_schemas},

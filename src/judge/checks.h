@@ -14,7 +14,7 @@ shape_check *check_named(slice name);
 shape_check check_base64, check_embedded_by_tool, check_encoding, check_media_type,
     check_readable_text, check_resource_uri, check_text_copy, check_text_or_blob;
 // elicitation.c
-shape_check check_elicitation_ids, check_elicitation_url, check_no_links;
+shape_check check_elicitation_ids, check_elicitation_url, check_no_links, check_no_secrets;
 // meta.c
 shape_check check_extension_ids, check_meta_keys;
 // sampling.c

@@ -1,6 +1,7 @@
-// Links in elicitations.
+// Links and secrets in elicitations.
 #include "codec/uri.h"
 #include "judge/checks.h"
+#include "judge/secrecy.h"
 
 static void judge_wording(hearing *on, const char *rule, const cJSON *wording) {
     slice text = slice_of(json_text(wording));
@@ -22,6 +23,20 @@ void check_no_links(hearing *on, const char *rule, const cJSON *value) {
         if (!text_is(json_get_text(field, "format"), "uri")) {
             judge_wording(on, rule, json_get(field, "title"));
             judge_wording(on, rule, json_get(field, "description"));
+        }
+    }
+}
+
+// A switch or a choice, such as which key to use, is no place to type a secret.
+void check_no_secrets(hearing *on, const char *rule, const cJSON *value) {
+    hearing_held(on, rule);
+    JSON_EACH (field, json_get(json_get(value, "requestedSchema"), "properties")) {
+        bool free_text = text_is(json_get_text(field, "type"), "string") &&
+                         !json_get(field, "enum") && !json_get(field, "oneOf");
+        secrecy named = free_text ? secrecy_of(hearing_scratch(on), field->string) : SECRECY_NONE;
+        if (named != SECRECY_NONE) {
+            hearing_report(on, rule, named == SECRECY_PLAIN ? GRADE_DOUBTFUL : GRADE_NOTE, field,
+                           "is named like a secret, which a form may not ask for");
         }
     }
 }

@@ -124,6 +124,7 @@ void judge_result(const judge *by, const char *method, const cJSON *params, cons
     const shape *own = type == RESULT_COMPLETE
                            ? shape_variant(shape_named("Complete"), method, by->revision)
                            : NULL;
+    hearing_held(&on, SNAKE_CASE_RULE);
     shape_judge(&on, own ? own : shape_named("Result"), result, ANY_RESULT);
     hearing_close(&on);
 }

@@ -5,6 +5,8 @@
 #include "base/table.h"
 #include "judge/checks.h"
 
+#define SNAKE_CASE_RULE "advice.member.snake-case"
+
 typedef struct shape shape;
 
 typedef struct shape_type {
@@ -34,7 +36,8 @@ typedef struct {
 
 // One line, with those indented below it.
 struct shape {
-    const char *name; // NULL for `...`
+    const char *name;       // NULL for `...`
+    const char *snake_name; // of an optional member that is in camel case
     const shape_type *type;
     const char *expected; // the type in words
     const char *rule;     // NULL: inherited

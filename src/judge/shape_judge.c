@@ -47,6 +47,17 @@ static const shape_type *alternative_for(const shape_type *type, const cJSON *va
     return type;
 }
 
+static const char *variant_names(const hearing *on, const shape *tagged) {
+    buffer names = {0};
+    for (size_t i = 0; i < tagged->children.count; i++) {
+        if (in_revision(tagged->children.items[i], on->by->revision)) {
+            buffer_format(&names, "%s%s", names.len ? ", " : "one of ",
+                          tagged->children.items[i]->name);
+        }
+    }
+    return buffer_finish(&names, on->by->memory).data;
+}
+
 static bool judge_variant(hearing *on, const shape *line, const cJSON *value, const char *rule) {
     const char *name = line->type->text;
     const cJSON *tag = json_get(value, name);
@@ -54,8 +65,7 @@ static bool judge_variant(hearing *on, const shape *line, const cJSON *value, co
                                ? line->children.items[0]
                                : shape_variant(line, json_text(tag), on->by->revision);
     if (!variant) {
-        hearing_mismatch(on, rule, tag ? tag : value, tag ? NULL : name,
-                         "one that this revision defines here");
+        hearing_mismatch(on, rule, tag ? tag : value, tag ? NULL : name, variant_names(on, line));
     }
     return variant && shape_judge(on, variant, value, rule);
 }
@@ -78,6 +88,11 @@ static bool judge_member(hearing *on, const shape *member, const cJSON *object, 
         if (!member->optional) {
             hearing_mismatch(on, member->rule ? member->rule : rule, object, member->name,
                              member->expected);
+        }
+        const cJSON *misspelt = member->snake_name ? json_get(object, member->snake_name) : NULL;
+        if (misspelt) {
+            hearing_report(on, SNAKE_CASE_RULE, GRADE_BROKEN, misspelt,
+                           "means nothing to a client; the member is spelt %s", member->name);
         }
         return member->optional;
     }

@@ -1,6 +1,7 @@
 #include "base/embedded.h"
 #include "judge/shape.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -126,11 +127,25 @@ static void parse_modifier(parser *in, slice word, shape *line) {
     }
 }
 
+// NULL if that is the name itself.
+static const char *in_snake_case(arena *memory, slice name) {
+    char *spelt = arena_alloc(memory, 2 * name.len + 1);
+    size_t len = 0;
+    for (size_t i = 0; i < name.len; i++) {
+        if (isupper((unsigned char)name.data[i])) {
+            spelt[len++] = '_';
+        }
+        spelt[len++] = (char)tolower((unsigned char)name.data[i]);
+    }
+    return len > name.len ? spelt : NULL;
+}
+
 static shape *parse_line(parser *in, slice text) {
     slice name = slice_word(&text);
     shape *line = parse_type(in, slice_word(&text));
     line->optional = strip_suffix(&name, "?");
     line->name = slice_is(name, "...") ? NULL : arena_text(in->memory, name);
+    line->snake_name = line->optional ? in_snake_case(in->memory, name) : NULL;
     while (text.len) {
         parse_modifier(in, slice_word(&text), line);
     }

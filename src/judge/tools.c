@@ -1,11 +1,10 @@
 // Tool definitions, and the schemas that a server publishes.
 #include "codec/utf8.h"
 #include "judge/checks.h"
+#include "judge/secrecy.h"
 #include "judge/syntax.h"
 #include "schema/mirror.h"
 #include "schema/schema.h"
-
-#include <ctype.h>
 
 void check_tool_name(hearing *on, const char *, const cJSON *value) {
     const char *name = json_text(value);
@@ -93,27 +92,6 @@ void check_output(hearing *on, const char *rule, const cJSON *tool, const cJSON 
     }
 }
 
-// Stricter than redaction, where a wrong guess costs nothing.
-static bool surely_names_a_secret(arena *memory, const char *name) {
-    static const char *const endings[] = {
-        "password",      "passwd",    "passphrase",  "secret",       "credential",   "credentials",
-        "authorization", "apikey",    "secretkey",   "privatekey",   "accesskey",    "apitoken",
-        "accesstoken",   "authtoken", "bearertoken", "refreshtoken", "sessiontoken", "secrettoken"};
-    char *letters = arena_text(memory, slice_of(name));
-    slice plain = {letters, 0};
-    for (const char *c = letters; *c; c++) {
-        if (isalpha((unsigned char)*c)) {
-            letters[plain.len++] = (char)tolower((unsigned char)*c);
-        }
-    }
-    for (size_t i = 0; i < COUNT(endings); i++) {
-        if (slice_ends(plain, endings[i])) {
-            return true;
-        }
-    }
-    return slice_is(plain, "token");
-}
-
 static void judge_mirror(hearing *on, arena *scratch, const mirror *found) {
     const cJSON *at = found->annotation;
     if (hearing_require(on, "tools.x-mcp-header.token", !(found->offences & MIRROR_BAD_TOKEN), at,
@@ -141,7 +119,7 @@ static void judge_mirror(hearing *on, arena *scratch, const mirror *found) {
                     "Python clients drop the tool");
     bool flag = text_is(json_text(type), "boolean");
     hearing_require(on, "advice.header.secret-parameter",
-                    flag || !surely_names_a_secret(scratch, found->property->string), at,
+                    flag || secrecy_of(scratch, found->property->string) == SECRECY_NONE, at,
                     "copies what looks like a secret into a header, where proxies see and log it");
 }
 

@@ -44,7 +44,7 @@ exit_status report_conclude(run_report *report, verdict fail_on) {
         report->incomplete = "the server never let us in";
     } else if (!report->incomplete && !judged) {
         report->incomplete = "no rule was judged: the selected rules do not apply to this server, "
-                             "or nothing exercised them";
+                             "cannot be checked from outside, or nothing exercised them";
     }
     if (report->locked_out || (report->incomplete && !proven)) {
         return report->status = EXIT_UNTESTED;

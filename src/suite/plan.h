@@ -52,6 +52,7 @@ typedef struct {
     const cJSON *trigger;   // its entry under triggers.input, if any
     const cJSON *arguments; // the best known; NULL when none could be made
     bool asks_undeclared;   // a call that declared no capability got input requests
+    bool needs_nothing;     // a call with empty arguments has succeeded
     bool retry_refused, needs_capability, elicits;
     bool succeeded, large, unanswered, logs, progresses, asks_input;
     double seconds;

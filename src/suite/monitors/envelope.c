@@ -103,8 +103,8 @@ static void judge_pairing(const sight *at, bool is_error) {
                          "the notification %.80s gets a response", x->method);
         }
     } else if ((x && x->kind != SENT_REQUEST && !m->id_matches) ||
-               (!x && (s->disturbed || s->forgot_unanswered)) || (x && x->invalid && !has_id) ||
-               (!has_id && could_not_read(at))) {
+               (!x && (s->disturbed || s->forgot_unanswered || m->ambiguous)) ||
+               (x && x->invalid && !has_id) || (!has_id && could_not_read(at))) {
         return; // the id of broken input may be unreadable
     } else if (!m->id_matches && (x || (waiting && !has_id))) {
         sight_report(at, id_rule, GRADE_BROKEN, m->id, "%s to %.80s has %s%s%s%s",
@@ -127,9 +127,10 @@ static void judge_response(const sight *at) {
     const message *m = at->received;
     const cJSON *answer = json_get(m->value, "result");
     const cJSON *error = json_get(m->value, "error");
-    if (SIGHT_CHECK(at, "jsonrpc.response.result-xor-error", !answer != !error, error,
-                    "the response to %.80s has %s", asked_method(at),
-                    answer ? "both result and error" : "neither result nor error")) {
+    bool unowed = at->about && at->about->kind == SENT_NOTIFICATION && !error; // fault enough
+    if (!unowed && SIGHT_CHECK(at, "jsonrpc.response.result-xor-error", !answer != !error, error,
+                               "the response to %.80s has %s", asked_method(at),
+                               answer ? "both result and error" : "neither result nor error")) {
         if (error) {
             judge_error_object(at, error);
         } else {
@@ -139,9 +140,10 @@ static void judge_response(const sight *at) {
         }
     }
     // A dual-era server may refuse a request that it takes for legacy traffic as HTTP does.
-    if (!is_http_refusal(m->carrier) &&
-        !(m->carrier && m->carrier->off_era && m->carrier->status >= 400 &&
-          !text_starts(sight_show(at, json_get(error, "code")), "-3202"))) {
+    bool refused = is_http_refusal(m->carrier) ||
+                   (m->carrier && m->carrier->off_era && m->carrier->status >= 400 &&
+                    !text_starts(sight_show(at, json_get(error, "code")), "-3202"));
+    if (!refused || (!error && m->carrier->kind == SENT_NOTIFICATION)) {
         judge_pairing(at, error && !cJSON_IsObject(answer));
     }
 }

@@ -194,11 +194,23 @@ void monitor_http_message(const sight *at) {
     }
 }
 
+// Other refusals speak of the credentials, the session or the load.
+static void judge_initialized(const sight *at) {
+    const exchange *x = at->about;
+    if (x->status < 300 || x->status == 400 || x->status == 405 || x->status == 500) {
+        SIGHT_CHECK(at, "advice.http.initialized-refused", x->status < 300, NULL,
+                    "notifications/initialized gets status %d", x->status);
+    }
+}
+
 static void judge_one_way_status(const sight *at) {
     const exchange *x = at->about;
     const char *what = x->kind == SENT_REPLY   ? "a response"
                        : x->kind == SENT_BATCH ? "a batch of notifications"
                                                : x->method;
+    if (text_is(x->method, "notifications/initialized") && x->as_user && at->session->negotiated) {
+        judge_initialized(at);
+    }
     if (x->status >= 400) {
         sight_pass(at, "http.notification.refused");
     } else if (exchange_has_2xx(x) &&

@@ -118,7 +118,7 @@ static void test_cancellation(probe *p) {
     }
 }
 
-// The client breaks a rule here, but the first request was valid and still deserves its answer.
+// The client breaks a rule here, so losing the first, valid request is only a note.
 static void test_id_clash(probe *p) {
     slow_call slow = {0};
     if (!slow_request(p, &slow) || !(slow.configured || p->plan->has_slow_call)) {
@@ -135,8 +135,8 @@ static void test_id_clash(probe *p) {
     slow_request(p, &slow); // a later call under its own id shows how long the first may take
     if (exchange_wait(probe_send(p, &slow.call))->result &&
         !exchange_watch(first, NULL, probe_patience(p)) && !loop_halted(p->run->client->events)) {
-        probe_report(p, first, "http.post-stream.has-response", GRADE_BROKEN,
-                     "a running call gets no response once another POST has used its id");
+        probe_report(p, first, "http.post-stream.has-response", GRADE_NOTE,
+                     "a running call gets no response once another POST has wrongly used its id");
     }
 }
 

@@ -34,16 +34,53 @@ static void test_undeclared(probe *p) {
     }
 }
 
-static void judge_names(probe *p, const listing *all) {
-    const cJSON **entries = arena_alloc(p->memory, all->entries.count * sizeof(cJSON *));
-    for (size_t i = 0; i < all->entries.count; i++) {
+static void judge_range(probe *p, const listing *all, size_t first, size_t count) {
+    const cJSON **entries = arena_alloc(p->memory, count * sizeof(cJSON *));
+    for (size_t i = 0; i < count; i++) {
         cJSON *entry = json_new(p->memory, cJSON_Object);
         json_append(entry, list_kinds[p->item].key,
-                    json_string(p->memory, all->entries.items[i]->key));
+                    json_string(p->memory, all->entries.items[first + i]->key));
         entries[i] = entry;
     }
     judge by = probe_judge(p);
-    judge_listing(&by, list_method(p), entries, all->entries.count);
+    judge_listing(&by, list_method(p), entries, count);
+}
+
+// Adds the keys that the listing has more than once to `repeated`. True if one was there already.
+static bool note_repeats(probe *p, const listing *all, table *repeated) {
+    table seen = {0};
+    bool known = false;
+    for (size_t i = 0; i < all->entries.count; i++) {
+        listed *entry = all->entries.items[i];
+        if (table_put(&seen, p->memory, slice_of(entry->key), entry)) {
+            known |= table_put(repeated, p->memory, slice_of(entry->key), entry) != NULL;
+        }
+    }
+    return known;
+}
+
+// An entry comes on two pages when the list changes in between, but hardly the same one again.
+static bool repeats_by_chance(probe *p, const listing *all) {
+    table repeated = {0};
+    if (all->pages.count > 1) {
+        note_repeats(p, all, &repeated);
+    }
+    if (!repeated.count) {
+        return false;
+    }
+    listing again = listing_walk(p->session, p->memory, (list_kind)p->item, NULL, true);
+    LIST_ADD(p->memory, p->sent, again.failed);
+    return !note_repeats(p, &again, &repeated);
+}
+
+static void judge_names(probe *p, const listing *all) {
+    if (!repeats_by_chance(p, all)) {
+        judge_range(p, all, 0, all->entries.count);
+        return;
+    }
+    for (size_t i = 0; i < all->pages.count; i++) {
+        judge_range(p, all, all->pages.items[i].first, all->pages.items[i].count);
+    }
 }
 
 static void judge_pages(probe *p, const listing *all) {

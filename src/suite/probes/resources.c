@@ -37,9 +37,16 @@ static bool is_still_listed(probe *p, const char *uri) {
 
 static void test_listed(probe *p) {
     const char *uri = sample_entry(p, LIST_RESOURCES, MOST_READ)->key;
-    exchange *x = uri_valid(slice_of(uri)) ? read_uri(p, uri) : NULL;
-    // The client may be meant to fetch a web address itself.
-    if (x && (x->result || (!text_starts(uri, "http") && (!x->error || is_still_listed(p, uri))))) {
+    if (!uri_valid(slice_of(uri))) {
+        return;
+    }
+    size_t server_requests = p->session->server_requests;
+    exchange *x = read_uri(p, uri);
+    // Our made-up answers need not do, and the client may be meant to fetch a web address itself.
+    bool needs_user = x->code == ERROR_URL_REQUIRED || json_get(x->params, "inputResponses") ||
+                      x->server_requests || p->session->server_requests > server_requests;
+    bool excused = needs_user || text_starts(uri, "http");
+    if (x->result || (!excused && (!x->error || is_still_listed(p, uri)))) {
         probe_expect(p, x, "resources.read.listed-readable", x->result, "a result");
     }
 }

@@ -15,6 +15,7 @@ static void call_plainly(probe *p, tool_record *record, const cJSON *arguments) 
     record->asks_undeclared |= json_first(json_get(x->result, "inputRequests")) != NULL;
     // A request that comes on no stream of this call may be a neighbour's.
     record->asks_input |= x->server_requests || p->session->server_requests > server_requests;
+    record->needs_nothing |= !json_first(arguments) && exchange_succeeded(x);
     if (!record->succeeded) {
         record->succeeded = exchange_succeeded(x);
         record->arguments = arguments;
@@ -195,13 +196,35 @@ static void test_name_case(probe *p) {
     }
 }
 
-// The member is optional. Whatever the tool makes of that, it has to answer.
+static const tool_record *tool_needing_nothing(const probe *p) {
+    for (size_t i = 0; i < p->plan->tools.count; i++) {
+        const tool_record *each = &p->plan->tools.items[i];
+        if (each->needs_nothing && each->tool->read_only && tool_is_quick(p, each)) {
+            return each;
+        }
+    }
+    return NULL;
+}
+
+static const exchange *call_without_arguments(probe *p, const tool_record *record) {
+    p->doing =
+        arena_format(p->memory, "a call of %.80s with no arguments member", record->tool->key);
+    return probe_call(p, "tools/call", "{'name':%s}", record->tool->key);
+}
+
+// The member is optional. Whatever a tool that needs arguments makes of that, it has to answer.
 static void test_no_arguments(probe *p) {
-    const tool_record *record = quick_success(p, false);
-    if (record && record->tool->read_only) {
-        p->doing =
-            arena_format(p->memory, "a call of %.80s with no arguments member", record->tool->key);
-        probe_call(p, "tools/call", "{'name':%s}", record->tool->key);
+    static const char rule[] = "advice.tools.arguments-optional";
+    const tool_record *lenient = tool_needing_nothing(p);
+    const tool_record *any = quick_success(p, false);
+    if (any && any != lenient && any->tool->read_only) {
+        call_without_arguments(p, any);
+    }
+    if (!lenient) {
+        probe_skip(p, rule, "no tool that may run was served with empty arguments");
+    } else if (!p->lost) {
+        const exchange *x = call_without_arguments(p, lenient);
+        probe_expect(p, x, rule, exchange_succeeded(x), "a result, as for empty arguments");
     }
 }
 

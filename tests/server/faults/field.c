@@ -104,7 +104,7 @@ const fault field_faults[] = {
           UNSET("tools/list|prompts/list", "/result/resultType")),
     NAMED("field/colliding-responses", UNSERVED, FAIL, LEGACY, DELAY("tools/call", 2),
           MARK(AT_MESSAGE, "tools/call response during:tools/call", "wedged"), WEDGED),
-    NAMED("field/answer-on-second-post", "http.post-stream.has-response", WARN, LEGACY HTTP CONFIG,
+    NAMED("field/answer-on-second-post", "http.post-stream.has-response", NOTE, LEGACY HTTP CONFIG,
           DO(AT_REQUEST, "two-way", take_over_answer, NULL, NULL)),
 
     ODDITY("field/one-tool-only", LEGACY HTTP, LIKE("odd/tools-only")),

@@ -1,6 +1,13 @@
 // Faults in JSON, in the JSON-RPC envelope and in error codes.
 #include "fault.h"
 
+// Answers a notification only once the request after it has been answered and another has come.
+#define LATE_REPLY(member)                                                                         \
+    DO(AT_REQUEST, "two-way after:late", fault_emit, "{'jsonrpc':'2.0','id':null," member "}",     \
+       NULL),                                                                                      \
+        UNMARK(AT_REQUEST, "two-way", "late"), MARK(AT_REQUEST, "two-way after:notified", "late"), \
+        UNMARK(AT_REQUEST, "two-way", "notified"),                                                 \
+        MARK(AT_REQUEST, "one-way >/method", "notified")
 #define BATCHES UP_TO("2025-03-26")
 #define UNKNOWN_TOOL "unknown-tool"
 
@@ -111,6 +118,13 @@ const fault messages_faults[] = {
           DO(AT_REQUEST, "one-way >/method !notifications/cancelled", fault_emit,
              "{'jsonrpc':'2.0','id':null,'error':{'code':-32601,'message':'Method not found.'}}",
              NULL)),
+    FAULT("jsonrpc.notification.no-reply/late-result", FAIL, DUAL, LATE_REPLY("'result':{}")),
+    FAULT("jsonrpc.notification.no-reply/late-null", FAIL, LEGACY, LATE_REPLY("'result':null")),
+    FAULT("jsonrpc.notification.no-reply/late-error", FAIL, DUAL,
+          LATE_REPLY("'error':{'code':-32601,'message':'Method not found.'}")),
+    FAULT("jsonrpc.notification.no-reply/under-400", FAIL, LEGACY HTTP,
+          HEADER("202", "Content-Type", "application/json"),
+          BODY("202", "{'jsonrpc':'2.0','id':null,'result':{}}"), STATUS("202", 400)),
     FAULT("jsonrpc.request.id-types", FAIL, MODERN, REFUSE(">/id:string", -32600)),
     FAULT("jsonrpc.request.id-types/zero", FAIL, MODERN UNANSWERED, DROP("response /id=0")),
     FAULT("jsonrpc.request.id-types/empty", FAIL, MODERN UNANSWERED, DROP("response /id=")),

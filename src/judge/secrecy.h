@@ -1,0 +1,15 @@
+// Whether a name stands for a secret. Stricter than redaction, where a wrong guess costs nothing.
+#ifndef JUDGE_SECRECY_H
+#define JUDGE_SECRECY_H
+
+#include "base/arena.h"
+
+typedef enum {
+    SECRECY_NONE,
+    SECRECY_LIKELY, // such as "secret", which could also be the name of one
+    SECRECY_PLAIN,  // a password, key, token or payment credential
+} secrecy;
+
+secrecy secrecy_of(arena *memory, const char *name);
+
+#endif
