@@ -1,6 +1,7 @@
 // The RFC 8259 scanner.
 #include "base/table.h"
 #include "codec/json.h"
+#include "codec/json_plain.h"
 #include "codec/utf8.h"
 
 #include <ctype.h>
@@ -125,18 +126,10 @@ static bool scan_escape(scanner *s, uint32_t *code) {
     return true;
 }
 
-static bool is_plain(char byte) {
-    unsigned char c = (unsigned char)byte;
-    return c >= 0x20 && c < 0x80 && c != '"' && c != '\\';
-}
-
 // Scans to the closing quote. Writes the decoded bytes to `out` unless it is NULL.
 static bool scan_characters(scanner *s, char *out, size_t *len) {
     for (*len = 0;;) {
-        size_t end = s->at;
-        while (end < s->text.len && is_plain(s->text.data[end])) {
-            end++;
-        }
+        size_t end = json_plain_end(s->text, s->at);
         if (out) {
             memcpy(out + *len, s->text.data + s->at, end - s->at);
         }

@@ -1,4 +1,5 @@
 #include "codec/json.h"
+#include "codec/json_plain.h"
 #include "codec/utf8.h"
 
 #include <string.h>
@@ -28,12 +29,11 @@ static size_t write_escaped(buffer *out, slice rest) {
 void json_write_string(buffer *out, slice text) {
     buffer_byte(out, '"');
     size_t written = 0;
-    for (size_t at = 0; at < text.len;) {
-        unsigned char c = (unsigned char)text.data[at];
-        size_t plain = c >= 0x80 ? utf8_decode(slice_from(text, at), NULL)
-                                 : c >= 0x20 && c != '"' && c != '\\';
-        if (plain) {
-            at += plain;
+    for (size_t at = 0; (at = json_plain_end(text, at)) < text.len;) {
+        bool wide = (unsigned char)text.data[at] >= 0x80;
+        size_t size = wide ? utf8_decode(slice_from(text, at), NULL) : 0;
+        if (size) {
+            at += size;
         } else {
             buffer_add(out, slice_part(text, written, at - written));
             written = at += write_escaped(out, slice_from(text, at));

@@ -3,7 +3,9 @@
 
 #include "base/random.h"
 #include "codec/json.h"
+#include "codec/json_plain.h"
 
+#include <limits.h>
 #include <string.h>
 
 #define FLAW(name) (1U << JSON_##name)
@@ -126,9 +128,23 @@ START_TEST(a_users_file_may_have_comments_and_errors_name_the_line) {
 }
 END_TEST
 
+// Strings are scanned a word at a time.
+START_TEST(every_byte_is_seen_at_every_offset) {
+    char text[] = "aaaaaaaaaaaaaaaaaaaa";
+    slice whole = slice_of(text);
+    for (int byte = 0; byte <= UCHAR_MAX; byte++) {
+        bool plain = byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+        text[_i] = (char)byte;
+        ck_assert_uint_eq(json_plain_end(whole, 0), plain ? whole.len : (size_t)_i);
+        ck_assert_uint_eq(json_plain_end(whole, (size_t)_i + 1), whole.len);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_flaw_is_named, 0, COUNT(texts));
     tcase_add_test(tests, nothing_that_cjson_drops_is_lost);
+    tcase_add_loop_test(tests, every_byte_is_seen_at_every_offset, 0, 20);
     tcase_add_test(tests, cjson_links_arena_nodes_in_place);
     tcase_add_loop_test(tests, limits_prune_but_keep_the_envelope, 0, 2);
     tcase_add_test(tests, numbers_agree_with_integer_arithmetic);
