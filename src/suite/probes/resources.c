@@ -73,12 +73,28 @@ static size_t count_templates(plan *of) {
     return sample_size(of, LIST_TEMPLATES, MOST_READ);
 }
 
+static bool says_not_found(const exchange *x) {
+    return x->code == ERROR_INVALID_PARAMS || x->code == ERROR_LEGACY_NOT_FOUND ||
+           slice_contains(exchange_wording(x), "not found") ||
+           slice_contains(exchange_wording(x), "unknown resource");
+}
+
+// What was not found could also be a file or table of the server's own.
+static bool admits_absence(const exchange *x, const exchange *sibling) {
+    slice words = exchange_wording(x);
+    return (says_not_found(x) || slice_contains(words, "does not exist") ||
+            slice_contains(words, "no such")) &&
+           (sibling->result || slice_contains(words, UNLIKELY_NAME));
+}
+
 // Only the server knows what exists under a template: a search may well find nothing.
-static void test_unlikely_member(probe *p, const char *pattern) {
+static void test_unlikely_member(probe *p, const char *pattern, const exchange *likely) {
     const exchange *x = read_uri(p, uri_template_expand(p->memory, pattern, UNLIKELY_NAME));
     const cJSON *contents = json_get(x->result, "contents");
     if (x->code == ERROR_LEGACY_NOT_FOUND) {
         probe_grade(p, x, "resources.read.not-found", GRADE_BROKEN, "error -32602");
+    } else if (x->error && x->code != ERROR_INVALID_PARAMS && admits_absence(x, likely)) {
+        probe_expect_or(p, x, "resources.read.not-found", false, GRADE_DOUBTFUL, "error -32602");
     } else if (cJSON_IsArray(contents) && !json_first(contents)) {
         p->detail = " with empty contents";
         probe_grade(p, x, "resources.read.no-empty-for-missing", GRADE_NOTE,
@@ -91,9 +107,10 @@ static void test_template(probe *p) {
     const char *uri = uri_template_expand(p->memory, pattern->key, "1");
     // A variable in a web address could make the server contact a host.
     if (uri && uri_valid(slice_of(uri)) && !text_starts(uri, "http")) {
-        judge_template_type(p, pattern, read_uri(p, uri));
+        const exchange *likely = read_uri(p, uri);
+        judge_template_type(p, pattern, likely);
         if (p->plan->revision == REVISION_MODERN && p->item < MOST_SEARCHED && !p->lost) {
-            test_unlikely_member(p, pattern->key);
+            test_unlikely_member(p, pattern->key, likely);
         }
     }
 }
@@ -139,12 +156,6 @@ static bool fails_every_read(probe *p, const exchange *x) {
         fails = listed_one->error && listed_one->code == x->code;
     }
     return fails;
-}
-
-static bool says_not_found(const exchange *x) {
-    return x->code == ERROR_INVALID_PARAMS || x->code == ERROR_LEGACY_NOT_FOUND ||
-           slice_contains(exchange_wording(x), "not found") ||
-           slice_contains(exchange_wording(x), "unknown resource");
 }
 
 // A server may refuse a scheme that is not its own before it looks. Beside what it lists, it looks.

@@ -1,6 +1,9 @@
 // Faults in resources, prompts and completion.
 #include "fault.h"
 
+#define TEMPLATES_THROW(when, message)                                                             \
+    SET("resources/read result " when, "/error", "{'code':-32603,'message':'" message "'}"),       \
+        UNSET("resources/read /error " when, "/result")
 #define EMBEDDED(pointer, json)                                                                    \
     DEFINE("/behaviour/illustrated/result/messages/1/content/resource" pointer, json)
 #define COMPLETION "completion/complete"
@@ -55,6 +58,10 @@ const fault resources_faults[] = {
           CODE("unknown-resource", -32002)),
     FAULT("resources.read.no-empty-for-missing", FAIL, MODERN,
           SUCCEED("unknown-resource", COMPLETE(UNCACHED "'contents':[]"))),
+    FAULT("resources.read.not-found/thrown-under-template", WARN, MODERN,
+          TEMPLATES_THROW(">/params/uri^/mcpassay-none", "Day not found")),
+    ODDITY("odd/templates-lack-their-store", MODERN,
+           TEMPLATES_THROW(">/params/uri^notes://topic/", "Table not found")),
     FAULT("resources.read.not-found/unrouted", FAIL, MODERN,
           SET("error >/params/uri^mcpassay-none:", "/error",
               "{'code':-32603,'message':'Not found.'}")),

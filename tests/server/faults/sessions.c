@@ -22,6 +22,13 @@ static void copy_to_get_stream(moment *now, const fault_step *) {
     }
 }
 
+static void answer_on_get_stream(moment *now, const fault_step *) {
+    moment aside = *now;
+    aside.message = json_build(moment_memory(now),
+                               "{'jsonrpc':'2.0','id':%j,'result':{'content':[]}}", now->call->id);
+    copy_to_get_stream(&aside, NULL);
+}
+
 static void broadcast(moment *now, const fault_step *) {
     exchange *other = NULL;
     TAILQ_FOREACH(other, &now->server->exchanges, link) {
@@ -89,6 +96,8 @@ const fault sessions_faults[] = {
     FAULT("http.get.no-responses", FAIL, WEB ALSO("jsonrpc.response.once"),
           DO(AT_MESSAGE, "tools/call response !>/params/_meta/progressToken", copy_to_get_stream,
              NULL, NULL)),
+    FAULT("http.get.no-responses/before-progress", FAIL, WEB ALSO("jsonrpc.response.once") CONFIG,
+          DO(AT_MESSAGE, "progress /params/progress=1", answer_on_get_stream, NULL, NULL)),
     FAULT("http.get.unrelated-only", WARN, WEB,
           DO(AT_MESSAGE, "progress", divert_to_get_stream, NULL, NULL)),
     FAULT("http.post-stream.has-response", WARN, UP_TO("2025-06-18") STREAM,
