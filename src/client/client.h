@@ -101,6 +101,7 @@ typedef struct {
         double count, last_at;
         int most;
     } time_outs;
+    bool answers_notifications; // proven by the monitors
     // Seen once, these are not waited out again.
     bool ignores_sigterm, outlives_stdin, outlives_stdout;
     session *sessions; // that have not been freed, newest first

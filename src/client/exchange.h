@@ -88,6 +88,7 @@ struct exchange {
     struct {
         double progress;
         bool progressed, acknowledged, closed, garbled;
+        bool doubtful_reply;          // see the session's count
         bool answered_aside;          // its response came on another stream than its progress
         bool cut_short, lacked_retry; // a legacy stream ended before its response
     } seen;
@@ -122,10 +123,11 @@ typedef enum {
 // Valid while the observer is told of it.
 struct message {
     session *session;
-    exchange *carrier; // whose HTTP response holds it; NULL on stdio
-    exchange *about;   // the request that it answers or belongs to; may be NULL
-    bool id_matches;   // a response carries exactly the id of `about`
-    bool ambiguous;    // a response without an id may be a request's or a notification's
+    exchange *carrier;  // whose HTTP response holds it; NULL on stdio
+    exchange *about;    // the request that it answers or belongs to; may be NULL
+    bool id_matches;    // a response carries exactly the id of `about`
+    bool ambiguous;     // a response without an id may be a request's or a notification's
+    bool wrapped_error; // `value` has been mended: its error came inside `result`
     message_kind kind;
     unsigned framing;
     slice bytes;

@@ -41,7 +41,10 @@ static void deliver(exchange *x, slice bytes, unsigned framing) {
                       .memory = arena_new()};
     parsed.document = json_parse(parsed.memory, bytes);
     // An error status may come with any body.
-    if (!exchange_has_2xx(x) && !json_get(parsed.document.value, "jsonrpc")) {
+    const cJSON *value = parsed.document.value;
+    bool answers = x->id && json_equal(json_get(value, "id"), x->id) &&
+                   cJSON_IsObject(json_get(value, "error"));
+    if (!exchange_has_2xx(x) && !json_get(value, "jsonrpc") && !answers) {
         transcript_add(x->session, x, ENTRY_RECEIVED, bytes);
         arena_free(parsed.memory);
         return;

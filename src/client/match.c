@@ -79,18 +79,22 @@ static bool has_served(const session *s, const char *method) {
     return false;
 }
 
-// Whether "Method not found" could be meant for a request, and not for a notification.
-static bool may_refuse_a_request(const session *s) {
-    bool possible = false;
-    for (size_t i = 0; i < s->exchange_count; i++) {
+// One of our own numbering, which a server that echoes any id would echo.
+static bool has_plain_id(const exchange *x) {
+    return cJSON_IsNumber(x->id) && x->id->valuedouble > FIRST_REQUEST_ID &&
+           x->id->valuedouble <= (double)x->session->client->next_id;
+}
+
+// Whether an open request could explain an empty result, or "Method not found", that has no id.
+static bool may_be_for_a_request(const session *s, bool not_found) {
+    for (size_t i = 0; i < s->exchange_count && !s->client->answers_notifications; i++) {
         const exchange *x = s->exchanges[i];
-        if (x->kind == SENT_NOTIFICATION && x->answers) {
-            return false; // it has that habit
+        if (is_open(x) && x->sent &&
+            (!has_plain_id(x) || (not_found && !has_served(s, x->method)))) {
+            return true;
         }
-        possible = possible ||
-                   (is_open(x) && (x->id || x->kind == SENT_BATCH) && !has_served(s, x->method));
     }
-    return possible;
+    return false;
 }
 
 static exchange *unanswered_notification(const session *s) {
@@ -110,9 +114,9 @@ static bool match_to_notification(message *m) {
     bool not_found = cJSON_IsNumber(code) && code->valuedouble == ERROR_METHOD_NOT_FOUND;
     exchange *notice =
         s->echoes_ids && (not_found || is_empty_result(m)) ? unanswered_notification(s) : NULL;
-    if (notice && not_found && may_refuse_a_request(s)) {
+    if (notice && may_be_for_a_request(s, not_found)) {
         // If it was a request's, that is sent again alone, after nothing but the opening.
-        m->ambiguous = !text_is(notice->method, "notifications/initialized");
+        m->ambiguous = not_found && !text_is(notice->method, "notifications/initialized");
         return m->ambiguous;
     }
     m->about = notice;
@@ -147,10 +151,7 @@ static exchange *guess_owner(const session *s, bool has_id) {
         return notification;
     }
     // A server that has echoed such ids before more likely sent a stray response.
-    bool plain_id = only_open && cJSON_IsNumber(only_open->id) &&
-                    only_open->id->valuedouble > FIRST_REQUEST_ID &&
-                    only_open->id->valuedouble <= (double)s->client->next_id;
-    return open == 1 && !(has_id && plain_id && s->echoes_ids) ? only_open : NULL;
+    return open == 1 && !(has_id && has_plain_id(only_open) && s->echoes_ids) ? only_open : NULL;
 }
 
 static void find_answered(message *m) {

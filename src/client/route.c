@@ -156,9 +156,29 @@ static bool may_lack_id(const exchange *x) {
     return x && (x->kind == SENT_MALFORMED || (x->kind == SENT_BATCH && x->invalid));
 }
 
+// An error that stands inside `result` is blamed once, and then read as the error that was meant.
+static void unwrap_error(message *m) {
+    const cJSON *result = json_get(m->value, "result");
+    cJSON *error = json_get(result, "error");
+    if (!error || json_get(m->value, "error") || !json_is_integer(json_get(error, "code")) ||
+        !json_get_text(error, "message")) {
+        return;
+    }
+    JSON_EACH (member, result) {
+        if (!text_among(member->string, "error _meta resultType ttlMs cacheScope")) {
+            return;
+        }
+    }
+    cJSON *whole = (cJSON *)m->value;
+    json_set(m->memory, whole, "error", json_copy(m->memory, error));
+    json_set(m->memory, whole, "result", NULL);
+    m->wrapped_error = true;
+}
+
 // Returns the exchange that holds on to the message's memory, if any.
 static exchange *route(message *m) {
     session *s = m->session;
+    unwrap_error(m);
     m->id = json_get(m->value, "id");
     m->method = json_get_text(m->value, "method");
     m->params = json_get(m->value, "params");
@@ -174,9 +194,11 @@ static exchange *route(message *m) {
         s->client->watcher.message(s->client->watcher.context, m);
     }
     s->echoes_ids |= m->id_matches;
-    s->stray_at = m->kind == MESSAGE_RESPONSE && !x && json_get(m->value, "result")
-                      ? client_now(s->client)
-                      : s->stray_at;
+    if (m->kind == MESSAGE_RESPONSE &&
+        (x ? x->kind == SENT_NOTIFICATION : json_get(m->value, "result") != NULL)) {
+        s->stray_at = client_now(s->client);
+        s->stray_was_error = !json_get(m->value, "result");
+    }
     s->last_answered = m->kind == MESSAGE_RESPONSE ? x : NULL;
     if (m->kind == MESSAGE_UNREADABLE || m->kind == MESSAGE_SHAPELESS ||
         (m->carrier && json_flawed(&m->document, JSON_TRAILING)) ||

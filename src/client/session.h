@@ -58,13 +58,15 @@ struct session {
     size_t changes[CHANGE_KINDS], logs; // notifications so far
     bool has_served;                    // a request has got a result
     bool echoes_ids;                    // a response has carried its request's id
-    double stray_at;                    // when a result last fitted no request
-    bool forgot_unanswered;             // so an unknown id may be a late answer
-    bool noisy; // a message was taken out of a line of other text, and may come again
+    double stray_at;                    // when a response last fitted no request
+    bool stray_was_error;
+    bool forgot_unanswered; // so an unknown id may be a late answer
+    bool noisy;             // a message was taken out of a line of other text, and may come again
 
-    // The monitors' memory: of logs, and of the level that logging/setLevel chose.
+    // The monitors' memory.
+    size_t doubtful_replies; // to notifications, which may yet turn out to be a request's
     bool logs_unasked;
-    int log_level;
+    int log_level; // as logging/setLevel chose
     double log_level_at;
 
     // Private.

@@ -77,9 +77,10 @@ void losses_note(probe *p, exchange *x) {
 void losses_note_garbled(probe *p, const exchange *x) {
     p->lost = p->run->client->one_per_read = true;
     if (x->session->stray_at >= x->sent_at && p->confirming) {
-        probe_report(p, x, "jsonrpc.result.id", GRADE_BROKEN,
-                     "the only result that follows %.80s has another id",
-                     x->method ? x->method : "a request");
+        bool error = x->session->stray_was_error;
+        probe_report(p, x, error ? "jsonrpc.error.id" : "jsonrpc.result.id", GRADE_BROKEN,
+                     "the only %s that follows %.80s has another id, or none",
+                     error ? "error" : "result", x->method ? x->method : "a request");
     }
 }
 
@@ -165,8 +166,8 @@ bool losses_check_health(probe *p) {
 
 bool losses_check_health_by(probe *p, const char *method) {
     session *s = p->session;
-    if (s->closing || loop_halted(p->run->client->events) ||
-        (s->revision != REVISION_MODERN && !s->negotiated)) {
+    if (s->closing || (s->stopping && s->channel == CHANNEL_HTTP) ||
+        loop_halted(p->run->client->events) || (s->revision != REVISION_MODERN && !s->negotiated)) {
         return true;
     }
     request ping = probe_request(p, method, NULL);

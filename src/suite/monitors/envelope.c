@@ -66,6 +66,12 @@ static void judge_request(const sight *at) {
 static void judge_error_object(const sight *at, const cJSON *error) {
     const cJSON *code = json_get(error, "code");
     const cJSON *text = json_get(error, "message");
+    if (at->received->wrapped_error) {
+        sight_report(at, "jsonrpc.error.shape", GRADE_BROKEN, error,
+                     "the error to %.80s stands inside result, so a client takes it for a success",
+                     asked_method(at));
+        return;
+    }
     if (!cJSON_IsObject(error)) {
         sight_report(at, "jsonrpc.error.shape", GRADE_BROKEN, error, "error is %s, not an object",
                      json_kind(error));
@@ -86,6 +92,40 @@ static bool could_not_read(const sight *at) {
            (at->about && at->about->pieces > 1);
 }
 
+static void blame_reply(const sight *at) {
+    sight_report(at, "jsonrpc.notification.no-reply", GRADE_BROKEN, NULL,
+                 "the notification %.80s gets a response", at->about->method);
+}
+
+// Whether a request sent by `time` still lacks its response, once `answered` has got one.
+static bool request_lacks_response(const session *s, double time, const exchange *answered) {
+    for (size_t i = 0; i < s->exchange_count; i++) {
+        const exchange *x = s->exchanges[i];
+        if (x->kind == SENT_REQUEST && x != answered && !x->answers && x->sent_at <= time &&
+            !x->seen.acknowledged &&
+            (x->outcome == OUTCOME_OPEN || x->outcome == OUTCOME_GARBLED)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// On a shared channel a response without an id is a notification's only if no request needs it.
+static void settle_doubtful_replies(const sight *at) {
+    session *s = at->session;
+    for (size_t i = 0; s->doubtful_replies && i < s->exchange_count; i++) {
+        exchange *notice = s->exchanges[i];
+        bool just_now = notice == at->about;
+        if (notice->seen.doubtful_reply &&
+            !request_lacks_response(s, just_now ? NEVER : notice->answered_at, at->about)) {
+            notice->seen.doubtful_reply = false;
+            s->doubtful_replies--;
+            s->client->answers_notifications = true;
+            blame_reply(&(sight){at->to, s, notice, just_now ? at->received : NULL});
+        }
+    }
+}
+
 static void judge_pairing(const sight *at, bool is_error) {
     const message *m = at->received;
     const session *s = at->session;
@@ -98,9 +138,11 @@ static void judge_pairing(const sight *at, bool is_error) {
                    s->exchanges[i]->kind == SENT_REQUEST && !s->exchanges[i]->seen.acknowledged;
     }
     if (x && x->kind == SENT_NOTIFICATION && !x->invalid && !could_not_read(at)) {
-        if (!(m->carrier == x && is_error)) { // that is http.notification.refused
-            sight_report(at, "jsonrpc.notification.no-reply", GRADE_BROKEN, NULL,
-                         "the notification %.80s gets a response", x->method);
+        if (m->carrier != x) {
+            at->session->doubtful_replies += !x->seen.doubtful_reply;
+            at->about->seen.doubtful_reply = true;
+        } else if (!is_error) { // that would be http.notification.refused
+            blame_reply(at);
         }
     } else if ((x && x->kind != SENT_REQUEST && !m->id_matches) ||
                (!x && (s->disturbed || s->forgot_unanswered || m->ambiguous)) ||
@@ -146,6 +188,7 @@ static void judge_response(const sight *at) {
     if (!refused || (!error && m->carrier->kind == SENT_NOTIFICATION)) {
         judge_pairing(at, error && !cJSON_IsObject(answer));
     }
+    settle_doubtful_replies(at);
 }
 
 bool monitor_envelope(const sight *at) {

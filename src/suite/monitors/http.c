@@ -164,7 +164,8 @@ static void judge_carriage(const sight *at) {
         }
         return;
     }
-    if (answers && carrier->kind == SENT_REQUEST && json_get(m->value, "result")) {
+    if (answers && carrier->kind == SENT_REQUEST && json_get(m->value, "result") &&
+        !cJSON_IsObject(json_get(m->value, "error"))) {
         SIGHT_CHECK(at, "http.response.result-status", carrier->status == 200, NULL,
                     "a result comes with status %d", carrier->status);
     }

@@ -59,6 +59,13 @@ static exchange *ask_second_page(probe *p, bool new_connection) {
     return probe_ask(p, &again);
 }
 
+// As far as it can still be read.
+static bool is_unchanged(probe *p, const listing *all) {
+    digest now = walk(p, p->session, NULL);
+    size_t count = now.known ? all->entries.count : all->pages.items[0].count;
+    return now.order == digest_of(all, 0, count).order;
+}
+
 static void test_cursors(probe *p) {
     const listing *all = surveyed_list(p);
     if (!all->pages.count) {
@@ -78,8 +85,7 @@ static void test_cursors(probe *p) {
     x = ask_second_page(p, false);
     bool same = x->result && digest_of_page(p, x).set == before.set;
     p->doing = arena_format(p->memory, "%s with the same cursor again", list_method(p));
-    if (same || x->error ||
-        walk(p, p->session, NULL).order == digest_of(all, 0, all->entries.count).order) {
+    if (same || is_unchanged(p, all)) {
         probe_expect(p, x, "pagination.cursor-stable", same, "the same page");
     }
 }
@@ -195,8 +201,9 @@ static void test_independence(probe *p) {
                      : changing_tool_ran(p) ? GRADE_DOUBTFUL
                                             : GRADE_BROKEN,
                      "%s gives one set on a used %s and another on a second one, three times over: "
-                     "only one has %.200s; earlier calls may have changed it there",
-                     list_method(p), p->session->process ? "process" : "connection", lone);
+                     "only one has %.200s%s",
+                     list_method(p), p->session->process ? "process" : "connection", lone,
+                     changed ? "; earlier calls may have changed it there" : "");
     } else {
         p->lost |= p->session->channel == CHANNEL_HTTP; // alone, requests keep to one connection
         probe_report(p, NULL, rule, GRADE_UNDECIDED, "%s",

@@ -158,9 +158,23 @@ static bool fails_every_read(probe *p, const exchange *x) {
     return fails;
 }
 
+static exchange *read_missing(probe *p, const char *uri) {
+    const char *doing = p->doing;
+    exchange *x = read_uri(p, uri);
+    p->doing = doing;
+    return x;
+}
+
+// The server has not looked yet, or may have disliked our made-up answers.
+static bool is_held_up_by_input(const exchange *x) {
+    return exchange_needs_input(x) || x->code == ERROR_MISSING_CAPABILITY ||
+           x->code == ERROR_URL_REQUIRED ||
+           ((json_get(x->params, "inputResponses") || x->server_requests) && !says_not_found(x));
+}
+
 // A server may refuse a scheme that is not its own before it looks. Beside what it lists, it looks.
 static const exchange *ask_for_missing(probe *p) {
-    const exchange *foreign = probe_call(p, "resources/read", "{'uri':%s}", MADE_UP_URI);
+    const exchange *foreign = read_missing(p, MADE_UP_URI);
     if (!foreign->error || says_not_found(foreign)) {
         return foreign;
     }
@@ -172,7 +186,7 @@ static const exchange *ask_for_missing(probe *p) {
                                   ? uri_template_expand(p->memory, key, UNLIKELY_NAME)
                                   : arena_format(p->memory, "%s-" UNLIKELY_NAME, key);
             if (uri && uri_valid(slice_of(uri)) && !text_starts(uri, "http")) {
-                const exchange *near = probe_call(p, "resources/read", "{'uri':%s}", uri);
+                const exchange *near = read_missing(p, uri);
                 if (near->error) {
                     return near;
                 }
@@ -191,15 +205,18 @@ static void test_missing(probe *p) {
     }
     p->doing = "resources/read of a resource that does not exist";
     const exchange *missing = ask_for_missing(p);
-    if (fails_every_read(p, missing)) {
-        p->detail = ", but listing or reading what exists fails too";
+    p->detail = is_held_up_by_input(missing)   ? ", as the server needs input first"
+                : fails_every_read(p, missing) ? ", but listing or reading what exists fails too"
+                                               : NULL;
+    if (p->detail) {
         probe_grade(p, missing, "resources.read.validates-uri", GRADE_UNDECIDED, NULL);
         probe_grade(p, missing, "resources.read.not-found", GRADE_UNDECIDED, NULL);
         probe_grade(p, missing, "resources.read.not-found-legacy", GRADE_UNDECIDED, NULL);
     } else if (judge_missing(p, missing)) {
         p->doing = "resources/read of a text that is no URI";
-        exchange *x = probe_call(p, "resources/read", "{'uri':'mcpassay no uri'}");
-        probe_expect(p, x, "resources.read.validates-uri", x->error, "an error");
+        exchange *x = read_missing(p, "mcpassay no uri");
+        probe_expect_or(p, x, "resources.read.validates-uri", x->error,
+                        is_held_up_by_input(x) ? GRADE_UNDECIDED : GRADE_BROKEN, "an error");
     }
 }
 

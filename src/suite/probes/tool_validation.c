@@ -74,7 +74,8 @@ static void test_keywords(probe *p, const tool_record *record, const cJSON *vali
 static bool reads_as_refusal(const exchange *x, const char *argument) {
     slice text = exchange_wording(x);
     bool names_it = slice_contains(text, arena_lower(x->memory, slice_of(argument)));
-    return slice_starts(text, "error") || slice_starts(text, "invalid") ||
+    return cJSON_IsTrue(json_get(x->result, "is_error")) || slice_starts(text, "error") ||
+           slice_starts(text, "invalid") ||
            (names_it && (slice_contains(text, "required") || slice_contains(text, "missing")));
 }
 

@@ -154,6 +154,7 @@ const fault core_faults[] = {
     FAULT("version.unsupported.http-400", FAIL, MODERN HTTP, STATUS("version-unsupported", 200)),
     FAULT("version.lists-agree", WARN, MODERN,
           SET(DISCOVERY, "/result/supportedVersions/-", "'2026-09-01'")),
+    FAULT("version.initialize.refused/500", FAIL, MODERN HTTP, REPLY("^'initialize'", 500)),
     FAULT("version.initialize.refused", FAIL, MODERN HTTP, CODE("handshake", -32601),
           STATUS("handshake", 404)),
     FAULT("version.initialize.refused/silent", FAIL, MODERN, DROP("handshake")),

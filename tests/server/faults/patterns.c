@@ -160,6 +160,13 @@ const fault patterns_faults[] = {
           MARK(AT_SENT, "result >/params/cursor", "$(>/params/cursor)"),
           REFUSE(">/params/cursor after:$(>/params/cursor)", -32602)),
     FAULT("pagination.invalid-cursor", WARN, MODERN, SKIP("cursor")),
+    ODDITY(
+        "odd/cursor-lapses-with-its-entry", MODERN HTTP,
+        REFUSE("prompts/list >/params/cursor !>/params/cursor^mcpassay after:paged !after:lapsed",
+               -32602),
+        MARK(AT_SENT, "prompts/list " LAST_PAGE, "paged"),
+        MARK(AT_SENT, "prompts/list refused", "lapsed"),
+        UNSET(PROMPTS_PAGE "after:lapsed", "/result/prompts/0")),
     FAULT("pagination.invalid-cursor/code", WARN, MODERN, CODE("cursor", -32603)),
     {0},
 };

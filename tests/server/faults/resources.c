@@ -60,6 +60,11 @@ const fault resources_faults[] = {
           SUCCEED("unknown-resource", COMPLETE(UNCACHED "'contents':[]"))),
     FAULT("resources.read.not-found/thrown-under-template", WARN, MODERN,
           TEMPLATES_THROW(">/params/uri^/mcpassay-none", "Day not found")),
+    ODDITY("odd/input-before-any-lookup", MODERN,
+           SET("unknown-resource|unknown-prompt !completion/complete !" CLIENT_CAN("/roots"),
+               "/error",
+               "{'code':-32021,'message':'Needs "
+               "roots.','data':{'requiredCapabilities':{'roots':{}}}}")),
     ODDITY("odd/templates-lack-their-store", MODERN,
            TEMPLATES_THROW(">/params/uri^notes://topic/", "Table not found")),
     FAULT("resources.read.not-found/unrouted", FAIL, MODERN,
