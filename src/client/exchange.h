@@ -126,7 +126,6 @@ struct message {
     exchange *carrier;  // whose HTTP response holds it; NULL on stdio
     exchange *about;    // the request that it answers or belongs to; may be NULL
     bool id_matches;    // a response carries exactly the id of `about`
-    bool ambiguous;     // a response without an id may be a request's or a notification's
     bool wrapped_error; // `value` has been mended: its error came inside `result`
     message_kind kind;
     unsigned framing;

@@ -98,7 +98,7 @@ static bool may_be_for_a_request(const session *s, bool not_found) {
 }
 
 static exchange *unanswered_notification(const session *s) {
-    for (size_t i = s->exchange_count; i-- > 0;) {
+    for (size_t i = s->exchange_count; s->echoes_ids && i-- > 0;) {
         if (is_one_way(s->exchanges[i]) && !s->exchanges[i]->answers) {
             return s->exchanges[i];
         }
@@ -106,21 +106,15 @@ static exchange *unanswered_notification(const session *s) {
     return NULL;
 }
 
-// A server that echoes ids may still answer notifications, without one and out of turn. False if
-// this response is not of that kind.
-static bool match_to_notification(message *m) {
+// A server that echoes ids may still answer notifications, without one and out of turn.
+static exchange *likely_notification(const message *m) {
     const session *s = m->session;
     const cJSON *code = json_at(m->value, "/error/code");
     bool not_found = cJSON_IsNumber(code) && code->valuedouble == ERROR_METHOD_NOT_FOUND;
-    exchange *notice =
-        s->echoes_ids && (not_found || is_empty_result(m)) ? unanswered_notification(s) : NULL;
-    if (notice && may_be_for_a_request(s, not_found)) {
-        // If it was a request's, that is sent again alone, after nothing but the opening.
-        m->ambiguous = not_found && !text_is(notice->method, "notifications/initialized");
-        return m->ambiguous;
-    }
-    m->about = notice;
-    return notice != NULL;
+    exchange *notice = not_found || is_empty_result(m) ? unanswered_notification(s) : NULL;
+    // If it was a request's after all, that is sent again alone, after nothing but the opening.
+    bool affordable = notice && not_found && !text_is(notice->method, "notifications/initialized");
+    return affordable || !may_be_for_a_request(s, not_found) ? notice : NULL;
 }
 
 // On a shared channel, the likeliest owner of a response with no usable id.
@@ -154,6 +148,13 @@ static exchange *guess_owner(const session *s, bool has_id) {
     return open == 1 && !(has_id && has_plain_id(only_open) && s->echoes_ids) ? only_open : NULL;
 }
 
+// The monitors blame a notification only once no request has gone without its response.
+static exchange *guess_without_id(const message *m) {
+    exchange *owner = likely_notification(m);
+    owner = owner ? owner : guess_owner(m->session, false);
+    return owner ? owner : unanswered_notification(m->session);
+}
+
 static void find_answered(message *m) {
     session *s = m->session;
     bool own = arrives_on_own_stream(m);
@@ -166,9 +167,8 @@ static void find_answered(message *m) {
     } else if (!m->about) {
         bool has_id = m->id && !cJSON_IsNull(m->id);
         m->about = request_by_spelling(s, m->id);
-        if (!m->about && session_is_shared(s) &&
-            !(has_id ? s->forgot_unanswered : match_to_notification(m))) {
-            m->about = guess_owner(s, has_id);
+        if (!m->about && session_is_shared(s) && !(has_id && s->forgot_unanswered)) {
+            m->about = has_id ? guess_owner(s, true) : guess_without_id(m);
         }
     }
 }

@@ -156,16 +156,21 @@ static bool may_lack_id(const exchange *x) {
     return x && (x->kind == SENT_MALFORMED || (x->kind == SENT_BATCH && x->invalid));
 }
 
+static bool is_error_object(const cJSON *value) {
+    const cJSON *code = json_get(value, "code");
+    return json_is_integer(code) && code->valuedouble < 0 && json_get_text(value, "message");
+}
+
 // An error that stands inside `result` is blamed once, and then read as the error that was meant.
 static void unwrap_error(message *m) {
     const cJSON *result = json_get(m->value, "result");
-    cJSON *error = json_get(result, "error");
-    if (!error || json_get(m->value, "error") || !json_is_integer(json_get(error, "code")) ||
-        !json_get_text(error, "message")) {
+    const cJSON *error = is_error_object(result) ? result : json_get(result, "error");
+    if (!is_error_object(error) || json_get(m->value, "error")) {
         return;
     }
     JSON_EACH (member, result) {
-        if (!text_among(member->string, "error _meta resultType ttlMs cacheScope")) {
+        if (!text_among(member->string,
+                        "jsonrpc id error code message data _meta resultType ttlMs cacheScope")) {
             return;
         }
     }

@@ -33,12 +33,12 @@ void check_no_secrets(hearing *on, const char *rule, const cJSON *value) {
     JSON_EACH (field, json_get(json_get(value, "requestedSchema"), "properties")) {
         bool free_text = text_is(json_get_text(field, "type"), "string") &&
                          !json_get(field, "enum") && !json_get(field, "oneOf");
-        secrecy named = secrecy_of(hearing_scratch(on), field->string);
-        secrecy titled = secrecy_of(hearing_scratch(on), json_get_text(field, "title"));
-        named = titled > named ? titled : named;
+        secrecy named = secrecy_in_title(hearing_scratch(on), json_get_text(field, "title"))
+                            ? SECRECY_PLAIN
+                            : secrecy_of(hearing_scratch(on), field->string);
         if (free_text && named != SECRECY_NONE) {
             hearing_report(on, rule, named == SECRECY_PLAIN ? GRADE_DOUBTFUL : GRADE_NOTE, field,
-                           "is named like a secret, which a form may not ask for");
+                           "has the name or title of a secret, which a form may not ask for");
         }
     }
 }

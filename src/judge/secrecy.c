@@ -14,7 +14,7 @@ static const char likely_names[] = "token otp pin pwd";
 // With these the name is about a secret, as in path_to_private_key.
 static const char pointing_words[] = "name label path file which id of for to";
 // These leave it what it is, as in password_again.
-static const char repeating_words[] = "again confirm confirmation repeat";
+static const char idle_words[] = "again confirm confirmation repeat enter your new current";
 
 // In lower case, with a space for each mark and before each hump.
 static slice words_of(arena *memory, slice name) {
@@ -41,20 +41,27 @@ static bool ends_in_one_of(slice letters, const char *endings) {
     return false;
 }
 
-secrecy secrecy_of(arena *memory, const char *name) {
+// The words run together, or nothing if they only point at something.
+static slice letters_of(arena *memory, const char *name) {
     buffer joined = {0};
     bool points = false;
     for (slice rest = slice_trim(words_of(memory, slice_of(name))); rest.len;) {
         slice word = slice_word(&rest);
         points |= slice_among_nocase(word, pointing_words);
-        if (!slice_among_nocase(word, repeating_words)) {
+        if (!slice_among_nocase(word, idle_words)) {
             buffer_add(&joined, word);
         }
     }
     slice letters = buffer_finish(&joined, memory);
-    if (points) {
-        return SECRECY_NONE;
-    }
+    return points ? (slice){0} : letters;
+}
+
+bool secrecy_in_title(arena *memory, const char *title) {
+    return slice_among_nocase(letters_of(memory, title), plain_endings);
+}
+
+secrecy secrecy_of(arena *memory, const char *name) {
+    slice letters = letters_of(memory, name);
     if (ends_in_one_of(letters, plain_endings)) {
         return SECRECY_PLAIN;
     }

@@ -11,5 +11,7 @@ typedef enum {
 } secrecy;
 
 secrecy secrecy_of(arena *memory, const char *name);
+// Whether it says "Password", "Your API key" or the like, and no more: a title may be a sentence.
+bool secrecy_in_title(arena *memory, const char *title);
 
 #endif

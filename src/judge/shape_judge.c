@@ -50,9 +50,9 @@ static const shape_type *alternative_for(const shape_type *type, const cJSON *va
 static const char *variant_names(const hearing *on, const shape *tagged) {
     buffer names = {0};
     for (size_t i = 0; i < tagged->children.count; i++) {
-        if (in_revision(tagged->children.items[i], on->by->revision)) {
-            buffer_format(&names, "%s%s", names.len ? ", " : "one of ",
-                          tagged->children.items[i]->name);
+        const shape *variant = tagged->children.items[i];
+        if (variant && in_revision(variant, on->by->revision)) {
+            buffer_format(&names, "%s%s", names.len ? ", " : "one of ", variant->name);
         }
     }
     return buffer_finish(&names, on->by->memory).data;

@@ -101,9 +101,8 @@ static void blame_reply(const sight *at) {
 static bool request_lacks_response(const session *s, double time, const exchange *answered) {
     for (size_t i = 0; i < s->exchange_count; i++) {
         const exchange *x = s->exchanges[i];
-        if (x->kind == SENT_REQUEST && x != answered && !x->answers && x->sent_at <= time &&
-            !x->seen.acknowledged &&
-            (x->outcome == OUTCOME_OPEN || x->outcome == OUTCOME_GARBLED)) {
+        if (x->transmitted && x != answered && !x->answers && x->sent_at <= time && !x->cancelled &&
+            !x->seen.acknowledged && exchange_answers_due(x)) {
             return true;
         }
     }
@@ -116,7 +115,7 @@ static void settle_doubtful_replies(const sight *at) {
     for (size_t i = 0; s->doubtful_replies && i < s->exchange_count; i++) {
         exchange *notice = s->exchanges[i];
         bool just_now = notice == at->about;
-        if (notice->seen.doubtful_reply &&
+        if (notice && notice->seen.doubtful_reply &&
             !request_lacks_response(s, just_now ? NEVER : notice->answered_at, at->about)) {
             notice->seen.doubtful_reply = false;
             s->doubtful_replies--;
@@ -145,8 +144,8 @@ static void judge_pairing(const sight *at, bool is_error) {
             blame_reply(at);
         }
     } else if ((x && x->kind != SENT_REQUEST && !m->id_matches) ||
-               (!x && (s->disturbed || s->forgot_unanswered || m->ambiguous)) ||
-               (x && x->invalid && !has_id) || (!has_id && could_not_read(at))) {
+               (!x && (s->disturbed || s->forgot_unanswered)) || (x && x->invalid && !has_id) ||
+               (!has_id && could_not_read(at))) {
         return; // the id of broken input may be unreadable
     } else if (!m->id_matches && (x || (waiting && !has_id))) {
         sight_report(at, id_rule, GRADE_BROKEN, m->id, "%s to %.80s has %s%s%s%s",

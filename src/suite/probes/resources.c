@@ -79,12 +79,17 @@ static bool says_not_found(const exchange *x) {
            slice_contains(exchange_wording(x), "unknown resource");
 }
 
-// What was not found could also be a file or table of the server's own.
+// Unless a sibling is served, what was not found may be a host or table of the server's own.
 static bool admits_absence(const exchange *x, const exchange *sibling) {
     slice words = exchange_wording(x);
-    return (says_not_found(x) || slice_contains(words, "does not exist") ||
-            slice_contains(words, "no such")) &&
-           (sibling->result || slice_contains(words, UNLIKELY_NAME));
+    if (sibling->result) {
+        return says_not_found(x) || slice_contains(words, "does not exist") ||
+               slice_contains(words, "no such");
+    }
+    slice after = slice_from(words, slice_find(words, slice_of(UNLIKELY_NAME)));
+    slice name = slice_word(&after);
+    return !slice_ends(name, ":") &&
+           (slice_starts(after, "not found") || slice_starts(after, "does not exist"));
 }
 
 // Only the server knows what exists under a template: a search may well find nothing.
@@ -158,6 +163,15 @@ static bool fails_every_read(probe *p, const exchange *x) {
     return fails;
 }
 
+static bool reports_outage(const exchange *x) {
+    static const char *const signs[] = {"connect", "econn", "timed out", "timeout", "unavailable"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT(signs) && is_own_failure(x) && !says_not_found(x); i++) {
+        found |= slice_contains(exchange_wording(x), signs[i]);
+    }
+    return found;
+}
+
 static exchange *read_missing(probe *p, const char *uri) {
     const char *doing = p->doing;
     exchange *x = read_uri(p, uri);
@@ -206,6 +220,7 @@ static void test_missing(probe *p) {
     p->doing = "resources/read of a resource that does not exist";
     const exchange *missing = ask_for_missing(p);
     p->detail = is_held_up_by_input(missing)   ? ", as the server needs input first"
+                : reports_outage(missing)      ? ", which speaks of an outage"
                 : fails_every_read(p, missing) ? ", but listing or reading what exists fails too"
                                                : NULL;
     if (p->detail) {

@@ -81,6 +81,7 @@ const fault input_faults[] = {
     ODDITY("odd/form-speaks-of-secrets", MODERN,
            FORM("/requestedSchema/properties/reset_password", "{'type':'boolean'}"),
            FORM("/requestedSchema/properties/api_key", "{'type':'string','enum':['test','live']}"),
+           FORM("/requestedSchema/properties/name/title", "'User (not your password)'"),
            FORM("/requestedSchema/properties/pathToPrivateKey", "{'type':'string'}"),
            FORM("/requestedSchema/properties/api_key_name", "{'type':'string'}")),
     FAULT("elicitation.form.validates-answer", WARN, MODERN, SKIP("form-content")),

@@ -65,6 +65,12 @@ const fault resources_faults[] = {
                "/error",
                "{'code':-32021,'message':'Needs "
                "roots.','data':{'requiredCapabilities':{'roots':{}}}}")),
+    FAULT("resources.read.not-found/no-row-at-all", WARN, MODERN,
+          TEMPLATES_THROW(">/params/uri^notes://topic/", "Topic mcpassay-none not found")),
+    ODDITY("odd/templates-lack-their-store/named", MODERN,
+           TEMPLATES_THROW(">/params/uri^notes://topic/", "Reading mcpassay-none: host not found")),
+    ODDITY("odd/lookup-cannot-connect", MODERN,
+           SET("unknown-resource", "/error", "{'code':-32603,'message':'connect ECONNREFUSED'}")),
     ODDITY("odd/templates-lack-their-store", MODERN,
            TEMPLATES_THROW(">/params/uri^notes://topic/", "Table not found")),
     FAULT("resources.read.not-found/unrouted", FAIL, MODERN,
