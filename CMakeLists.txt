@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(mcpassay VERSION 0.3.0 LANGUAGES C
+project(mcpassay VERSION 0.4.0 LANGUAGES C
         DESCRIPTION "Conformance suite and protocol fuzzer for MCP servers")
 
 set(least_version_GNU 16)

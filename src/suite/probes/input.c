@@ -1,6 +1,8 @@
 // Input rounds: answering, omitting, adding and spoiling the answers.
 #include "suite/probes/input.h"
 
+#include "suite/losses.h"
+
 constexpr int MOST_ROUNDS = 8;
 constexpr int TOOLS_WITH_BAD_ANSWERS = 2;
 
@@ -62,9 +64,11 @@ static bool asks_for(const exchange *x, const char *method, const char *member) 
     return false;
 }
 
-// The tool has just answered promptly, so here silence is a hang.
+// The tool has just answered promptly, so here its silence is a hang. Any other loss may be a
+// neighbour's doing, until it happens alone.
 static bool expect_served(probe *p, const exchange *x, const char *rule) {
-    if (x->outcome == OUTCOME_SILENT || (x->outcome == OUTCOME_DROPPED && p->confirming)) {
+    bool hangs = x->outcome == OUTCOME_SILENT && exchange_runs_handler(x);
+    if (hangs || (is_lost(x) && p->confirming)) {
         probe_report(p, x, rule, GRADE_BROKEN, "%s gets %s", p->doing,
                      exchange_describe(x, p->memory));
         return false;
