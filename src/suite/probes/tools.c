@@ -221,7 +221,7 @@ static void test_no_arguments(probe *p) {
         call_without_arguments(p, any);
     }
     if (!lenient) {
-        probe_skip(p, rule, "no tool that may run was served with empty arguments");
+        probe_skip(p, rule, "no quick, read-only tool was served with empty arguments");
     } else if (!p->lost) {
         const exchange *x = call_without_arguments(p, lenient);
         probe_expect(p, x, rule, exchange_succeeded(x), "a result, as for empty arguments");
