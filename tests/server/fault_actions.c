@@ -143,6 +143,9 @@ void fault_wrap(moment *now, const fault_step *step) {
 }
 
 void fault_print(moment *now, const fault_step *step) {
+    if (now->server->options.http) {
+        return; // stdout then holds the URL, and no messages
+    }
     buffer text = {0};
     fault_expand(&text, now, step->what);
     fputs(text.data, stdout);
